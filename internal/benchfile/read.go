@@ -102,7 +102,7 @@ func (rd *reader) event(text string) (bool, error) {
 	var e struct{ Action, Package, Test, Output string }
 	if err := json.Unmarshal([]byte(text), &e); err != nil {
 		if strings.HasPrefix(text, `{"Time":`) && len(rd.streams) > 1 {
-			return true, fmt.Errorf("%w: half a JSON event: %w", ErrCutOff, err)
+			return true, fmt.Errorf("%w, or this JSON event is damaged: %w", ErrCutOff, err)
 		}
 		return false, nil
 	}

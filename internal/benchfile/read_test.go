@@ -58,6 +58,7 @@ func TestEveryWayOfSavingARunReadsTheSame(t *testing.T) {
 	asJSON := strings.Join(events("ex/a", clean), "")
 	for name, text := range map[string]string{
 		"CRLF":               crlf,
+		"CR":                 strings.ReplaceAll(clean, "\n", "\r"),
 		"byte-order mark":    "\ufeff" + clean,
 		"UTF-16LE":           utf16(unicode.LittleEndian, crlf),
 		"UTF-16BE":           utf16(unicode.BigEndian, clean),

@@ -46,7 +46,7 @@ type stream struct {
 
 // write takes any piece of the text: go test -json splits lines across events.
 func (s *stream) write(text string) error {
-	for piece := range strings.Lines(text) {
+	for piece := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		s.partial.WriteString(piece)
 		if strings.HasSuffix(piece, "\n") {
 			line := s.partial.String()
@@ -60,7 +60,7 @@ func (s *stream) write(text string) error {
 }
 
 func (s *stream) take(raw string) error {
-	line := strings.TrimRight(raw, " \t\r\n")
+	line := strings.TrimRight(raw, " \t\n")
 	switch {
 	case wholeResult.MatchString(line):
 		if s.waiting != "" {

@@ -13,6 +13,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/ringpool/ringpool/internal/compare"
@@ -57,10 +59,21 @@ func parseConfig(args []string, stdout io.Writer) (c config, err error) {
 		return c, errors.New("gate needs -base REF, such as -base origin/main")
 	case c.rounds < least:
 		return c, fmt.Errorf("-rounds %d gives too few samples to decide; need at least %d", c.rounds, least)
+	case !validBenchtime(c.benchtime):
+		return c, fmt.Errorf("-benchtime %q is neither a duration such as 50ms nor a count such as 1000x", c.benchtime)
 	case c.timeout <= 0:
 		return c, fmt.Errorf("-timeout %v is not positive", c.timeout)
 	}
 	return c, nil
+}
+
+func validBenchtime(s string) bool {
+	if count, ok := strings.CutSuffix(s, "x"); ok {
+		n, err := strconv.Atoi(count)
+		return err == nil && n > 0
+	}
+	d, err := time.ParseDuration(s)
+	return err == nil && d > 0
 }
 
 // Run runs the command in the current directory, with progress on stderr and the report on stdout.

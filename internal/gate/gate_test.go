@@ -197,6 +197,7 @@ func TestWhatCannotBeMeasuredIsAnErrorWithTheCause(t *testing.T) {
 	s.expect("error", []string{"-base", "--all"}, `"--all" is not a commit`)
 	s.expect("error", []string{"-base", ""}, "needs -base")
 	s.expect("error", []string{"-rounds", "3"}, "at least 5")
+	s.expect("error", []string{"-benchtime", "10"}, "neither a duration")
 	s.expect("error", []string{"-timeout", "1ns"}, "-timeout 1ns")
 	s.write(map[string]string{"p_test.go": benchmark("", "undeclared")})
 	s.expect("error", nil, "building m in the working tree", "undeclared")
