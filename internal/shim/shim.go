@@ -92,3 +92,6 @@ func Recv3(a, b, c <-chan struct{}) int {
 		return 2
 	}
 }
+
+// Init sets a word that no other goroutine can reach yet.
+func Init(addr *Uint64, v uint64) { StoreRelease(addr, v) }
