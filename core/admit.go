@@ -1,0 +1,90 @@
+package core
+
+import (
+	"github.com/ringpool/ringpool/internal/shim"
+	"github.com/ringpool/ringpool/lfqueue"
+)
+
+// An attempt says what follows if admission finds no room.
+type attempt uint8
+
+const (
+	lastChance attempt = iota // the task is refused, so the answer must be sure
+	canWait                   // the submitter joins the line
+	fromLine                  // it stays in the line, whose lock the caller holds
+)
+
+// admit gives the item to a worker or the queue. It returns OK, Full or Closed.
+func (p *PoolOf[T]) admit(it item[T], how attempt) lfqueue.Status {
+	for lastLook := how != lastChance; p.load().running(); {
+		cfg := p.config.Load()
+		status := lfqueue.Full
+		if how == fromLine || !p.lineComesFirst() {
+			status = p.place(it, cfg, how)
+		}
+		switch {
+		case status == lfqueue.Empty:
+			shim.Yield()
+		case status != lfqueue.Full:
+			return status
+		case lastLook || cfg.paused:
+			if p.load().running() { // else shutdown is why no worker could start
+				return lfqueue.Full
+			}
+		case p.lot.Wake():
+			shim.Yield() // an idle worker is about to take the head
+		default:
+			// The last idle worker may have made room, or left, just before Wake looked.
+			lastLook = true
+		}
+	}
+	return lfqueue.Closed
+}
+
+// place makes one pass through the order of admission. It returns Empty if a searching
+// worker is about to be free for the item.
+func (p *PoolOf[T]) place(it item[T], cfg *config, how attempt) lfqueue.Status {
+	if !cfg.paused {
+		if !cfg.growFirst && p.startWith(it, cfg, cfg.eager) {
+			return lfqueue.OK
+		}
+		if p.handOff || cfg.growFirst && p.load().count() < cfg.most {
+			if p.handOff || p.backlog() == 0 {
+				if p.handOver(it) {
+					return lfqueue.OK
+				}
+				if how != fromLine && p.lot.Idle() {
+					return lfqueue.Empty
+				}
+			}
+			if p.startWith(it, cfg, cfg.most) {
+				return lfqueue.OK
+			}
+		}
+	}
+	if p.handOff {
+		return lfqueue.Full
+	}
+	status := p.queue.Offer(it)
+	switch {
+	case cfg.paused:
+		p.staff() // Resume may have looked at the queue before the offer
+	case status == lfqueue.OK:
+		p.announce(cfg)
+	case status == lfqueue.Full && p.startWith(it, cfg, cfg.most):
+		return lfqueue.OK
+	}
+	return status
+}
+
+// handOver gives the item to a parked worker, if there is one.
+func (p *PoolOf[T]) handOver(it item[T]) bool {
+	parker := p.lot.Claim()
+	if parker == nil {
+		return false
+	}
+	p.counts.direct.Add(1)
+	parker.Value.mail = it
+	parker.Hand()
+	return true
+}

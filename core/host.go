@@ -1,0 +1,118 @@
+package core
+
+import (
+	"context"
+	"time"
+
+	"github.com/ringpool/ringpool/internal/seam"
+	"github.com/ringpool/ringpool/internal/shim"
+)
+
+// An Executor runs functions: it is a [Pool], or a lane on one.
+type Executor interface {
+	// Execute submits a task, or returns an error if there is no room for it.
+	Execute(task func()) error
+	// ExecuteWait submits a task, waiting for room until ctx ends.
+	ExecuteWait(ctx context.Context, task func()) error
+	// Port is how futures, groups, lanes and timers reach the executor. Its result is of
+	// no use outside this module; to make an Executor of your own, embed one.
+	Port() seam.Port
+}
+
+// Port makes a [Pool] an [Executor].
+func (p *PoolOf[T]) Port() seam.Port { return (*host[T])(p) }
+
+// A host is a pool as a seam.Host, which keeps those methods off the public type.
+type host[T any] PoolOf[T]
+
+func (h *host[T]) pool() *PoolOf[T] { return (*PoolOf[T])(h) }
+
+func (h *host[T]) Host() seam.Host { return h }
+
+func (h *host[T]) Context() context.Context { return h.life.ctx }
+
+func (h *host[T]) Interrupted() bool {
+	return h.pool().State() >= Stopping && h.life.ctx.Err() != nil
+}
+
+func (h *host[T]) Now() time.Duration { return h.pool().now() }
+
+func (h *host[T]) Running() bool { return h.pool().load().running() }
+
+func (h *host[T]) Closing() <-chan struct{} { return h.life.closing }
+
+func (h *host[T]) Polling() bool { return h.polling > 0 && h.procs > 1 }
+
+func (h *host[T]) Report(err error) { h.pool().reportError(err) }
+
+func (h *host[T]) Width() int {
+	if cfg := h.config.Load(); !h.handOff {
+		return cfg.eager
+	}
+	return h.config.Load().most
+}
+
+func (h *host[T]) Submit(ctx context.Context, job *seam.Job, mode seam.Mode) error {
+	return h.pool().submit(ctx, item[T]{job: job}, mode)
+}
+
+func (h *host[T]) Feed(job *seam.Job) bool {
+	p, it := h.pool(), item[T]{job: job}
+	return p.feed(entry[T]{item: p.sample(it)})
+}
+
+func (h *host[T]) Schedule(r seam.Runner) bool { return h.pool().feed(entry[T]{runner: r}) }
+
+func (h *host[T]) Help(thread int64, f func(seam.Worker)) bool {
+	p := h.pool()
+	if p.State() >= Stopping || !p.acquire() {
+		return false
+	}
+	helper := &worker[T]{pool: p, tally: &p.counts.helpers, handle: p.handle, thread: thread}
+	help := func() {
+		defer p.release()
+		defer p.quieter.Fire()
+		f(helper)
+	}
+	if thread != 0 {
+		help()
+		return true
+	}
+	// A stand-in goroutine keeps a Goexit in the helped task from ending the one that waits.
+	done := make(chan struct{})
+	shim.Go(func() {
+		defer shim.Close(done)
+		help()
+	})
+	shim.Recv(done)
+	return true
+}
+
+// drive gives the worker to a runner for one call.
+func (w *worker[T]) drive(r seam.Runner) {
+	w.endSearch()
+	w.rest.sinceSet = false
+	defer w.pool.counts.driven.Add(1)
+	r.Drive(w)
+}
+
+func (w *worker[T]) Run(t seam.Task) {
+	it := itemOf[T](t)
+	if timing := w.pool.timing; timing != nil && timing.samples(w.tally.adopted.Load()) {
+		it = it.stamped(-1)
+	}
+	w.bump(&w.tally.adopted)
+	w.endSearch()
+	w.run(it)
+}
+
+func (w *worker[T]) RunQueued(job *seam.Job) { w.run(item[T]{job: job}) }
+
+func (w *worker[T]) Interrupted() bool {
+	c, cfg := w.pool.load(), w.pool.config.Load()
+	return c.state() >= Stopping || c.count() > cfg.most || cfg.holdsBack(c)
+}
+
+func (w *worker[T]) Wanted() bool {
+	return w.pool.backlog() > 0 || w.pool.line.mode.Load() != lineEmpty
+}

@@ -1,0 +1,145 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"runtime"
+
+	"github.com/ringpool/ringpool/internal/seam"
+	"github.com/ringpool/ringpool/internal/shim"
+	"github.com/ringpool/ringpool/lfqueue"
+)
+
+// A Policy says what Execute and Submit do with a task when the pool is saturated. No
+// policy applies after shutdown.
+type Policy interface{ policy() }
+
+type builtInPolicy uint8
+
+// The built-in policies.
+const (
+	// Abort returns ErrSaturated.
+	Abort builtInPolicy = iota
+	// CallerRuns runs the task on the submitter, without hooks. A panic goes to the handler.
+	CallerRuns
+	// Discard drops the task and returns nil.
+	Discard
+	// DiscardOldest drops the head of the queue and tries again.
+	DiscardOldest
+	// Block waits for room, as ExecuteWait does.
+	Block
+)
+
+func (builtInPolicy) policy() {}
+
+type policyFunc[T any] func(T) error
+
+func (policyFunc[T]) policy() {}
+
+// PolicyFunc makes a policy that calls decide on the submitter. T is the pool's task type.
+//
+//   - nil says that decide has run the task or seen to it that it will run, which counts
+//     as run by the caller.
+//   - [ErrDiscarded] drops the task as [Discard] does.
+//   - Any other error is what the submission returns.
+//
+// A future whose task decide neither runs nor keeps settles with ErrDiscarded once the
+// garbage collector has noticed.
+func PolicyFunc[T any](decide func(task T) error) Policy { return policyFunc[T](decide) }
+
+func (p *PoolOf[T]) applyPolicy(ctx context.Context, it item[T]) error {
+	switch policy := p.config.Load().policy; policy {
+	case Abort:
+		return p.reject(ErrSaturated)
+	case Block:
+		return p.waitInLine(ctx, it)
+	case DiscardOldest:
+		return p.displaceOldest(it)
+	case Discard:
+		p.drop(it, ErrDiscarded, p.counts.saturation().dropped.Inc)
+	case CallerRuns:
+		p.counts.saturation().callerRan.Inc()
+		p.runHere(it)
+	default:
+		return p.askPolicy(policy.(policyFunc[T]), it)
+	}
+	return nil
+}
+
+func (p *PoolOf[T]) displaceOldest(it item[T]) error {
+	for {
+		if oldest, status := p.queue.Poll(); status == lfqueue.OK {
+			// A waiting submitter must not wait for the discard hook as well.
+			p.lineComesFirst()
+			p.drop(oldest, ErrDiscarded, p.counts.countDiscarded)
+			p.checkDrained() // after Shutdown, this may have been the last task
+		}
+		switch p.admit(it, lastChance) {
+		case lfqueue.OK:
+			return nil
+		case lfqueue.Closed:
+			return p.reject(ErrShutdown)
+		}
+	}
+}
+
+// runHere runs an item on a goroutine that is not a worker.
+func (p *PoolOf[T]) runHere(it item[T]) {
+	it, _ = it.unstamp()
+	var out outcome
+	if it.job != nil {
+		if out.err = it.job.Body.Start(); out.err != nil {
+			it.job.Body.Finish(out.err)
+			return
+		}
+		defer func() { it.job.Body.Finish(out.error()) }()
+	}
+	p.call(it, p.handle, 0, &out)
+}
+
+func (p *PoolOf[T]) askPolicy(decide policyFunc[T], it item[T]) error {
+	it, _ = it.unstamp()
+	task := it.task
+	var lent *loan
+	if it.job != nil {
+		// The policy gets a function that runs the job at most once, now or later.
+		lent = &loan{new(shim.Bool)}
+		task = itemOf[T](seam.Task{Func: func() {
+			if lent.claim() {
+				p.runHere(it)
+			}
+		}}).task
+	}
+	err := decide(task)
+	switch {
+	case errors.Is(err, ErrDiscarded) && lent.claim():
+		p.drop(it, err, p.counts.saturation().dropped.Inc)
+	case err != nil && lent.claim():
+		return p.reject(err)
+	default:
+		p.counts.saturation().callerRan.Inc()
+		if lent != nil && !lent.claimed.Load() {
+			runtime.AddCleanup(lent, loan.forfeit(*lent, it.job), struct{}{})
+		}
+	}
+	return nil
+}
+
+// A loan is a job in the hands of a user's policy. It is reachable only through the
+// function that the policy was given.
+type loan struct {
+	// claimed is set by the one party that runs, drops or refuses the job.
+	claimed *shim.Bool
+}
+
+// claim reports whether the caller decides the task's fate. A plain task has no loan.
+func (l *loan) claim() bool { return l == nil || l.claimed.CompareAndSwap(false, true) }
+
+// forfeit returns what to do when the function has been collected.
+func (l loan) forfeit(job *seam.Job) func(struct{}) {
+	return func(struct{}) {
+		if l.claim() && !errors.Is(job.Body.Start(), seam.ErrTaken) {
+			job.Body.Finish(ErrDiscarded)
+		}
+	}
+}

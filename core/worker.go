@@ -1,0 +1,175 @@
+package core
+
+import (
+	"runtime/pprof"
+	"time"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/ringpool/ringpool/internal/osthread"
+	"github.com/ringpool/ringpool/internal/shim"
+	"github.com/ringpool/ringpool/lfqueue"
+	"github.com/ringpool/ringpool/park"
+)
+
+// A slot is the part of a worker that others see. It outlives the worker, and passes to
+// the next one with its tally.
+type slot[T any] struct {
+	mail item[T] // written by a claimer, before Hand
+	// goroutine is the owner's number in stack traces, or 0. Only a stall report needs it.
+	goroutine shim.Int64
+	tally
+	_ cpu.CacheLinePad
+}
+
+// A worker's fields belong to its goroutine. A helper is a worker with no parker.
+type worker[T any] struct {
+	pool     *PoolOf[T]
+	parker   *park.Parker[slot[T]]
+	tally    *tally
+	handle   func(T)
+	teardown func()
+	thread   int64 // osthread.ID, if pinned
+	seat     int   // index into the pool's cpus
+
+	first    item[T]
+	hasFirst bool
+
+	searching bool // it is counted in the lot's searchers
+	bare      bool // a task is running with only serve to catch its panic
+	lastTry   bool // its set-up began after Shutdown
+	gone      bool // it is no longer counted in ctl
+
+	rest restState
+	_    cpu.CacheLinePad
+}
+
+// restState is what a worker remembers from one idle spell to the next.
+type restState struct {
+	completed uint64        // the tally when it last found no task
+	since     time.Duration // when it went idle
+	sinceSet  bool          // false once it has run something since then
+	expired   bool          // it was idle for the keep-alive
+	alarm     *shim.Timer
+	alarmAt   time.Duration
+}
+
+func (p *PoolOf[T]) newWorker(lastTry bool) *worker[T] {
+	parker := p.lot.Join()
+	w := &worker[T]{pool: p, parker: parker, tally: &parker.Value.tally, handle: p.handle, lastTry: lastTry}
+	w.rest.completed = w.tally.completed.Load()
+	if p.seats != nil {
+		w.seat = p.seats.take()
+	}
+	return w
+}
+
+// live is the body of a worker's goroutine. Its steps are deferred calls, so that they
+// are all taken even if the user's code calls Goexit.
+func (w *worker[T]) live() {
+	p := w.pool
+	defer w.end()
+	pprof.SetGoroutineLabels(p.labels) // in place of those of whoever started it
+	if p.stall != nil {
+		w.parker.Value.goroutine.Store(osthread.Goroutine())
+		p.watchForStall()
+	}
+	if p.setup != nil || p.pinned {
+		if !w.setUp() {
+			return
+		}
+		defer w.tearDown()
+	}
+	for !w.gone {
+		w.serve()
+	}
+}
+
+func (w *worker[T]) end() {
+	if !w.gone {
+		w.launch() // Goexit ended the goroutine, but not the worker
+		return
+	}
+	if w.rest.alarm != nil {
+		w.rest.alarm.Stop()
+	}
+	if w.pool.stall != nil {
+		w.parker.Value.goroutine.Store(0)
+	}
+	w.parker.Leave()
+	w.pool.release()
+}
+
+// serve runs tasks until the worker retires or a task panics. One recover for the whole
+// loop keeps a deferred call off every plain task.
+func (w *worker[T]) serve() {
+	defer func() {
+		if w.bare {
+			w.bare = false
+			defer w.countCompleted(true)
+			w.pool.reportPanic(newPanicError(recover()))
+		}
+	}()
+	p := w.pool
+	for {
+		it, status := item[T]{}, lfqueue.Full
+		if ctl(p.ctl.Load()) < p.config.Load().takeBelow && p.side.due.Load() == 0 && !w.hasFirst {
+			it, status = p.queue.Poll()
+		}
+		if status != lfqueue.OK {
+			var ok bool
+			if it, ok = w.next(status == lfqueue.Empty); !ok {
+				return
+			}
+		} else if p.config.Load().paused && !w.keep(it) {
+			continue
+		}
+		yield := false
+		if p.line.mode.Load() != lineEmpty {
+			yield = p.serveLine()
+		}
+		if w.searching {
+			w.endSearch()
+		}
+		if it.job != nil || p.hooked {
+			w.run(it)
+		} else {
+			w.bare = true
+			w.handle(it.task)
+			w.bare = false
+			// Whoever needs this count before the worker's next load waits for its next fence.
+			shim.StoreRelease(&w.tally.completed, w.tally.completed.Load()+1)
+		}
+		if yield && Yield {
+			// The waiter just admitted would otherwise not refill the queue until it is empty.
+			shim.Defer()
+		}
+	}
+}
+
+var Yield = true
+
+// keep reports whether the worker may run an item that it has just polled. The item may
+// have been submitted after a Pause that came between the worker's look and its poll.
+func (w *worker[T]) keep(it item[T]) bool {
+	p := w.pool
+	if !p.config.Load().holdsBack(p.load()) || !p.giveBack(it) {
+		return true
+	}
+	p.serveLine()
+	return false
+}
+
+func (w *worker[T]) beginSearch() {
+	if !w.searching {
+		w.searching = true
+		w.pool.lot.BeginSearch()
+	}
+}
+
+func (w *worker[T]) endSearch() {
+	if w.searching {
+		w.searching = false
+		w.pool.endSearch()
+	}
+}
