@@ -137,3 +137,6 @@ func (q *Queue[T]) tail() uint64 {
 		}
 	}
 }
+
+// This instance makes atomics inline in the user's; see package shim.
+var _ = NewUnbounded[struct{}]

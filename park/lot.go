@@ -99,3 +99,6 @@ func (l *Lot[V]) Searchers() int { return l.load().searchers() }
 // Idle reports whether a worker may be searching or parked. False is exact: at one
 // instant none was either. After true, a Claim or Wake clears what is only vacant.
 func (l *Lot[V]) Idle() bool { return l.load()&(searcherMask|topMask) != 0 }
+
+// This instance makes atomics inline in the user's; see package shim.
+var _ = (*Lot[struct{}]).Join

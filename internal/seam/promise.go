@@ -164,3 +164,6 @@ func (p *Promise[T]) settle(err error, hasValue bool) {
 
 // Settled reports whether the outcome is known.
 func (p *Promise[T]) Settled() bool { return p.settled.Load() != 0 }
+
+// This instance makes atomics inline in the user's; see package shim.
+var _ = (*Promise[struct{}]).Start
