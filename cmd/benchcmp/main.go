@@ -24,6 +24,7 @@ import (
 
 	"github.com/ringpool/ringpool/internal/compare"
 	"github.com/ringpool/ringpool/internal/gate"
+	"github.com/ringpool/ringpool/internal/suite"
 )
 
 const usage = `usage: benchcmp COMMAND [flags]
@@ -70,6 +71,10 @@ func dispatch(ctx context.Context, args []string, stdin io.Reader, stdout, stder
 		return compare.Run(args, stdin, stdout)
 	case name == "gate":
 		command = gate.Run
+	case name == "run":
+		command = suite.Run
+	case name == "report":
+		command = suite.Report
 	case name == "help" && len(args) > 0:
 		return dispatch(ctx, []string{args[0], "-h"}, stdin, stdout, stderr)
 	case isHelp(name):

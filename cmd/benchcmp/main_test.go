@@ -37,6 +37,9 @@ func TestExitStatus(t *testing.T) {
 		{"-h", "", 0, "usage: benchcmp COMMAND", ""},
 		{"compare -h", "", 0, "-threshold", ""},
 		{"help gate", "", 0, "-rounds", ""},
+		{"-bogus", "", 2, "", "-bogus"},
+		{"run -h", "", 0, "", "benchcmp run"},
+		{"report -h", "", 0, "", "benchcmp report"},
 	} {
 		var stdout, stderr bytes.Buffer
 		status := run(t.Context(), strings.Fields(c.args), strings.NewReader(c.stdin), &stdout, &stderr)
