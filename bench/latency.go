@@ -28,7 +28,7 @@ func openLoop(rate int, wait bool) driver {
 			}
 			t.start()
 			defer t.stop()
-			first = hrtime.Now() + gap
+			first = hrtime.Now()
 			for i := range t.n {
 				spinUntil(first + time.Duration(i)*gap)
 				if err := submit(i, i+1); err != nil {

@@ -60,6 +60,8 @@ type Pool struct {
 	Close func() error
 	// Waits reports that Submit returns only when its tasks have finished.
 	Waits bool
+	// Queueless reports that the pool is saturated as soon as its workers are busy.
+	Queueless bool
 }
 
 // Each makes a [Pool.Submit] that submits items one at a time.

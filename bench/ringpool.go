@@ -21,6 +21,11 @@ func ringpoolLibrary() Library {
 		Abort:      refusing,
 		CallerRuns: executing(core.WithPolicy(core.CallerRuns)),
 		DropOldest: executing(core.WithPolicy(core.DiscardOldest)),
+		Futures:    futures(),
+		InvokeAll:  invokeAll,
+		Group:      groups,
+		Map:        maps,
+		Stream:     streams,
 		Queue:      bareQueue,
 	}}
 }

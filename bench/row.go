@@ -42,24 +42,28 @@ type section struct {
 	rows  []row
 }
 
-// Workloads returns the catalogue. Each workload's contenders are ringpool, the baselines, and
-// those of peers that can do its job.
-func Workloads(peers ...Library) []Workload {
-	// The runtime never frees a goroutine's descriptor and scans them all in each collection, so
-	// the sections that start goroutines by the ten thousand come last.
-	sections := []section{
+// sections puts last the rows that start goroutines by the ten thousand: the runtime never frees
+// a goroutine's descriptor, and scans them all in each collection.
+func sections() []section {
+	return []section{
 		{"Throughput", throughputRows()},
 		{"Cost against task size", sizeRows()},
 		{"Latency", latencyRows()},
 		{"Other ways in", entryRows()},
 		{"Saturation policies", policyRows()},
+		{"Futures, groups and maps", resultRows()},
 		{"Queues", queueRows()},
 		{"Other shapes", shapeRows()},
 		{"Memory and scale", scaleRows()},
 	}
+}
+
+// Workloads returns the catalogue. Each workload's contenders are ringpool, the baselines, and
+// those of peers that can do its job.
+func Workloads(peers ...Library) []Workload {
 	peers = append(slices.Clip(peers), xsyncLibrary())
 	var workloads []Workload
-	for _, s := range sections {
+	for _, s := range sections() {
 		for _, r := range s.rows {
 			workloads = append(workloads, r.workload(s.title, peers))
 		}

@@ -37,6 +37,7 @@ func latencyRows() []row {
 	}
 	waiters := []extra{
 		{name: polling, role: Subject, open: waiting(poll)},
+		{name: pollingFuture, role: Subject, open: futures(poll)},
 	}
 	waitTargets := []Target{faster(1, channel), faster(1, channel).by(pollingFuture), faster(1.0/3, channel).by(polling)}
 	for _, load := range []struct{ rate, tasks int }{{10_000, 1_000}, {200_000, 5_000}} {

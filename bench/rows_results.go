@@ -2,8 +2,63 @@ package bench
 
 import "time"
 
+// small is a task of about the size at which a program starts to think of doing it in parallel.
+var small = hash(64)
+
+var (
+	manyFutures = row{
+		name: "futures", about: "Submit 100,000 small tasks for futures to 2 workers, then get them all.",
+		entries: []Entry{Futures}, tasks: 100_000, shape: sized(2), work: small, drive: flow(1, whole),
+		targets: []Target{faster(2, BestLibrary), atMost(2.01, UnitAllocs)},
+	}
+	bigGroup = row{
+		name: "group", about: "One group of 100,000 small tasks, at most 2 at once.",
+		entries: []Entry{Group}, needs: BoundsWorkers, tasks: 100_000, shape: sized(2), work: small, drive: flow(1, whole),
+		targets: []Target{faster(2, BestLibrary)},
+	}
+	bigMap = row{
+		name: "map", about: "Map over a million integers on 2 workers, with next to no work for each.",
+		entries: []Entry{Map}, tasks: 1_000_000, shape: sized(2), drive: flow(1, whole),
+		targets: []Target{faster(2, "conc")},
+	}
+)
+
+func resultRows() []row {
+	return []row{manyFutures, {
+		name: "future-one", about: "Submit one empty task for a future to 2 workers, and get it.",
+		entries: []Entry{Futures}, shape: sized(2), drive: using(roundTrips), targets: []Target{faster(1, BestLibrary)},
+	}, {
+		name: "invoke-all", about: "Get the outcomes of 100 small tasks at a time from 2 workers.",
+		entries: []Entry{InvokeAll, Futures}, shape: sized(2), work: small, drive: flow(1, 100),
+	}, bigGroup, {
+		name: "group-of-4", about: "A new group for every 4 small tasks, as for a request; 4 workers.",
+		entries: []Entry{Group}, needs: BoundsWorkers, shape: sized(4), work: small, drive: flow(1, 4),
+		targets: []Target{faster(1, "errgroup")},
+	}, bigMap, {
+		name: "map-uneven", about: "Map over 10,000 items on 2 workers. The last 200 hash 256 KiB, the others 64 bytes.",
+		entries: []Entry{Map}, tasks: 10_000, shape: sized(2), drive: flow(1, whole), ideal: true,
+		work: either(func(i int) bool { return i >= 9_800 }, hash(256<<10), small),
+	}, {
+		name: "map-stream", about: "An ordered streaming map of small tasks on 2 workers, with a window of 64.",
+		entries: []Entry{Stream}, shape: Shape{Workers: 2, Queue: 64}, work: small, drive: flow(1, whole),
+	}}
+}
+
+// tenfold is r at ten times the size, beside ringpool at r's own size.
+func tenfold(r row) row {
+	const base = "base-size"
+	r.about = "As " + r.name + ", at ten times the size, beside ringpool at the base size."
+	r.name += "-10x"
+	r.extras = []extra{{name: base, role: Reference, open: r.opener(ringpoolLibrary()), tasks: r.tasks}}
+	r.tasks *= 10
+	r.maxRounds, r.only = 3, []string{}
+	// Linear cost would be 1, less what falls out of the caches. Quadratic would be 0.1.
+	r.targets = []Target{faster(0.5, base)}
+	return r
+}
+
 func scaleRows() []row {
-	return []row{{
+	return []row{tenfold(manyFutures), tenfold(bigGroup), tenfold(bigMap), {
 		name: "idle-workers", quick: true, unit: UnitRetained,
 		about: "Memory for each of 2,000 idle workers, and its CPU time over 50 ms, beside a parked goroutine.",
 		tasks: 2_000, shape: Shape{Workers: 2_000, Queue: 1, Cold: true}, drive: idleWorkers(50 * time.Millisecond),

@@ -29,7 +29,7 @@ func openAnts(refuse bool) bench.Opener {
 		if refuse {
 			submit = func(task func()) error { _ = p.Submit(task); return nil }
 		}
-		return bench.Pool{Submit: bench.Each(t.Funcs(), submit), Close: release(p.ReleaseTimeout)}, nil
+		return bench.Pool{Submit: bench.Each(t.Funcs(), submit), Close: release(p.ReleaseTimeout), Queueless: true}, nil
 	}
 }
 
