@@ -60,6 +60,8 @@ func (p *PoolOf[T]) place(it item[T], cfg *config, how attempt) lfqueue.Status {
 			if p.startWith(it, cfg, cfg.most) {
 				return lfqueue.OK
 			}
+		} else if cfg.capacity < tinyQueue && how != fromLine && p.queue.Idle() && p.side.due.Load() == 0 && p.handOver(it) {
+			return lfqueue.OK
 		}
 	}
 	if p.handOff {

@@ -53,12 +53,18 @@ func (h *host[T]) Width() int {
 }
 
 func (h *host[T]) Submit(ctx context.Context, job *seam.Job, mode seam.Mode) error {
-	return h.pool().submit(ctx, item[T]{job: job}, mode)
+	if h.pool().enqueue(item[T]{job: job}) {
+		return nil
+	}
+	return h.pool().submitSlow(ctx, item[T]{job: job}, mode)
 }
 
 func (h *host[T]) Feed(job *seam.Job) bool {
 	p, it := h.pool(), item[T]{job: job}
-	return p.feed(entry[T]{item: p.sample(it)})
+	if p.timing != nil && p.timing.samples(p.counts.direct.Load()) {
+		it = it.stamped(p.now())
+	}
+	return p.feed(entry[T]{item: it})
 }
 
 func (h *host[T]) Schedule(r seam.Runner) bool { return h.pool().feed(entry[T]{runner: r}) }

@@ -9,77 +9,71 @@ import (
 	"github.com/ringpool/ringpool/park"
 )
 
-var LingerStreak, LingerSpin, LingerRounds = uint64(4), 1000, 1
+const (
+	lingerStreak = 16   // tasks in a row that suggest a stream
+	lingerNanos  = 3000 // lets a producer of empty tasks get well ahead, yet not fill the queue
+	mostMisses   = 6    // so a worker passes up at most 63 chances to linger
+)
 
-// next returns the worker's next item, however long that takes, or retires the worker.
-// empty says that the caller has just found the queue empty.
-func (w *worker[T]) next(empty bool) (it item[T], ok bool) {
+// takeSlow is Poll for a worker that has more to consider than the queue. It returns Full if
+// it has done something other than find an item or find none.
+func (w *worker[T]) takeSlow() (it item[T], status lfqueue.Status) {
 	p := w.pool
 	if w.hasFirst {
 		it, w.first, w.hasFirst = w.first, it, false
-		return it, true
+		return it, lfqueue.OK
 	}
-	for ; ; empty = false {
-		c, cfg := p.load(), p.config.Load()
-		if c.state() >= Stopping || c.count() > cfg.most {
-			if w.retire(c) {
-				return it, false
-			}
-			continue
-		}
-		if !empty && !cfg.holdsBack(c) {
-			if e, ok := p.takeSide(); ok && e.runner != nil {
-				w.drive(e.runner)
-				continue
-			} else if ok {
-				it = e.item
-			} else if it, ok = w.poll(); !ok {
-				empty = true
-			}
-			if !empty {
-				if w.keep(it) {
-					return it, true
-				}
-				continue
-			}
-		}
-		if w.linger() {
-			continue
-		}
-		if p.finished() || w.rest.expired && c.count() > cfg.floor() {
-			if w.retire(c) {
-				return it, false
-			}
-			continue
-		}
-		if w.park() == park.Handed {
-			it, w.parker.Value.mail = w.parker.Value.mail, item[T]{}
-			return it, true
+	c, cfg := p.load(), p.config.Load()
+	if c.state() >= Stopping || c.count() > cfg.most {
+		w.retire(c)
+		return it, lfqueue.Full
+	}
+	if cfg.holdsBack(c) {
+		return it, lfqueue.Empty
+	}
+	if e, ok := p.takeSide(); ok && e.runner != nil {
+		w.drive(e.runner)
+		return it, lfqueue.Full
+	} else if ok {
+		return e.item, lfqueue.OK
+	}
+	if p.handOff && !w.searching && p.line.mode.Load() != lineEmpty {
+		if it, ok := p.takeFromLine(); ok {
+			return it, lfqueue.OK
 		}
 	}
+	return p.queue.Poll()
 }
 
-func (w *worker[T]) poll() (item[T], bool) {
-	it, status := w.pool.queue.Poll()
-	return it, status == lfqueue.OK
-}
-
-// linger follows an empty queue. A worker that has just run many tasks in a row has
-// probably only caught up with a producer, and both are far quicker if it lets the producer
-// get ahead than if it parks and is woken. linger reports whether it waited.
+// linger follows an empty queue, and reports whether it waited a moment. A worker that has just
+// run many tasks in a row has probably only caught up with a producer, and both are far quicker
+// if it lets the producer get ahead than if it parks and is woken. But it may instead be holding
+// up a goroutine that its last task woke, so it tries less often each time that nothing comes.
 func (w *worker[T]) linger() bool {
 	r := &w.rest
-	completed := w.tally.completed.Load()
+	completed, lingered := w.tally.completed.Load(), r.lingered
 	streak := completed - r.completed
+	r.lingered = false
 	if streak == 0 {
+		if lingered {
+			r.misses = min(r.misses+1, mostMisses)
+			r.skips = 1<<r.misses - 1
+		}
 		return false
 	}
 	r.completed, r.sinceSet, r.expired = completed, false, false
-	if streak < LingerStreak || w.pool.procs == 1 {
-		return false
+	switch {
+	case streak < lingerStreak || w.pool.procs == 1 || w.pool.config.Load().capacity < longQueue:
+	case lingered:
+		r.misses = 0
+		fallthrough
+	case r.skips == 0:
+		shim.Spin(lingerNanos)
+		r.lingered = true
+	default:
+		r.skips--
 	}
-	shim.Spin(LingerSpin)
-	return true
+	return r.lingered
 }
 
 // retire takes the worker out of c, or reports that ctl is no longer c. Workers that
@@ -105,9 +99,18 @@ func (w *worker[T]) retire(c ctl) bool {
 	return true
 }
 
-// park makes the worker idle until it is handed an item or is searching again.
-func (w *worker[T]) park() park.Reason {
+// idle follows finding no work. It returns when the worker should look again, has been handed
+// a first item, or is gone. It parks without a further call, because every return that follows
+// a goroutine switch is mispredicted.
+func (w *worker[T]) idle() {
 	p, r := w.pool, &w.rest
+	if w.linger() {
+		return
+	}
+	if c := p.load(); !c.running() && p.finished() || r.expired && c.count() > p.config.Load().floor() {
+		w.retire(c)
+		return
+	}
 	now := p.now()
 	if !r.sinceSet {
 		r.since, r.sinceSet = now, true
@@ -117,7 +120,9 @@ func (w *worker[T]) park() park.Reason {
 	w.searching = false
 
 	// Each of these is the second look, for what arrived while the worker seemed busy.
-	p.serveLine()
+	if p.line.mode.Load() != lineEmpty {
+		p.serveLine()
+	}
 	p.staff()
 	p.quieter.Fire()
 
@@ -149,10 +154,12 @@ func (w *worker[T]) park() park.Reason {
 		}
 	}
 	w.searching = reason == park.Woken
+	if reason == park.Handed {
+		w.first, w.parker.Value.mail, w.hasFirst = w.parker.Value.mail, item[T]{}, true
+	}
 	if p.stall != nil {
 		p.watchForStall()
 	}
-	return reason
 }
 
 // setAlarm has the worker nudged within left. An alarm that is set for sooner is left

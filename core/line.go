@@ -3,6 +3,7 @@ package core
 import (
 	"context"
 	"math"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/cpu"
@@ -17,19 +18,15 @@ import (
 // the line starts out lazy: it admits one waiter at a time, when the queue is half empty,
 // and that one refills the queue. A waiter that is still there when the timer fires is
 // overdue, and the line is urgent until it is admitted: it gets the next free cell, ahead
-// of every newcomer. Without a queue the line is always urgent.
+// of every newcomer. With a short queue, or none, the line is always urgent.
 const (
 	lineEmpty = iota
 	lineLazy
 	lineUrgent
 )
 
-const (
-	// patience is the longest that a waiter is left beside room.
-	patience = time.Millisecond
-	// spareWaiters bounds what the line keeps for reuse after a crowd has gone.
-	spareWaiters = 1024
-)
+// patience is the longest that a waiter is left beside room.
+const patience = time.Millisecond
 
 // A line is the submitters waiting for room, oldest first. Whoever finds room for one
 // submits its task for it, so a waiter that gives up has reserved nothing.
@@ -45,12 +42,13 @@ type line[T any] struct {
 	// size is the number of waiters, and is written under mu.
 	size        shim.Int32
 	first, last *waiter[T]
-	waking      *waiter[T] // admitted lazily, and not yet running
+	released    *waiter[T] // to be woken at unlock
+	waking      bool       // one that was admitted lazily is not yet running
 	joined      uint64     // tickets given out
 	overdue     uint64     // the last ticket that is overdue
 	timer       *shim.Timer
 	armed       bool
-	spare       []*waiter[T]
+	spare       sync.Pool // of *waiter[T]; not shared, as synctest bubbles cannot share channels
 }
 
 type waiter[T any] struct {
@@ -58,36 +56,33 @@ type waiter[T any] struct {
 	item       item[T]
 	ticket     uint64
 	status     lfqueue.Status // Full while it is in the line
+	lazily     bool           // it is the one that is waking
 	done       chan struct{}
 }
 
 func (p *PoolOf[T]) waitInLine(ctx context.Context, it item[T]) error {
 	l, ended := &p.line, ctx.Done()
-	l.mu.Lock()
-	w := l.push(it)
-	if l.first == w {
-		l.mode.Store(lineLazy)
+	w, _ := l.spare.Get().(*waiter[T])
+	if w == nil {
+		w = &waiter[T]{done: make(chan struct{}, 1)}
 	}
-	p.serveLocked() // room may have appeared, or the pool shut down, before the mode was set
-	l.mu.Unlock()
-
-	signalled := shim.Recv2(w.done, ended)
-
 	l.mu.Lock()
-	status := w.status
-	if status == lfqueue.Full {
-		l.remove(w)
-	} else if !signalled {
+	if l.push(w, it); l.first == w {
+		p.serveLocked() // room may have appeared, or the pool shut down, while the line was empty
+	}
+	l.unlock()
+
+	if !shim.Recv2(w.done, ended) && !p.leaveLine(w) {
 		shim.Recv(w.done) // admitted as the context ended, and admitted it stays
 	}
-	if l.waking == w || status == lfqueue.Full {
-		l.waking = nil
+	if w.lazily {
+		l.mu.Lock()
+		l.waking = false
 		p.serveLocked() // workers have left the next waiter to this one
+		l.unlock()
 	}
-	if len(l.spare) < spareWaiters {
-		l.spare = append(l.spare, w)
-	}
-	l.mu.Unlock()
+	status := w.status
+	l.spare.Put(w)
 
 	switch status {
 	case lfqueue.Full:
@@ -98,14 +93,41 @@ func (p *PoolOf[T]) waitInLine(ctx context.Context, it item[T]) error {
 	return nil
 }
 
-func (l *line[T]) push(it item[T]) (w *waiter[T]) {
-	if n := len(l.spare) - 1; n >= 0 {
-		w, l.spare = l.spare[n], l.spare[:n]
-	} else {
-		w = &waiter[T]{done: make(chan struct{}, 1)}
+// leaveLine takes w out of the line, or reports that it has been released already.
+func (p *PoolOf[T]) leaveLine(w *waiter[T]) bool {
+	l := &p.line
+	l.mu.Lock()
+	waiting := w.status == lfqueue.Full
+	if waiting {
+		l.remove(w)
+		p.serveLocked()
 	}
+	l.unlock()
+	return waiting
+}
+
+// release ends the wait of the first waiter, as soon as the line is unlocked.
+func (l *line[T]) release(status lfqueue.Status) {
+	w := l.first
+	l.remove(w)
+	w.status, w.next, l.released = status, l.released, w
+}
+
+// unlock wakes waiters outside the lock, which they and others are about to want.
+func (l *line[T]) unlock() {
+	w := l.released
+	l.released = nil
+	l.mu.Unlock()
+	for w != nil {
+		done, next := w.done, w.next
+		w.next, w = nil, next
+		shim.Signal(done)
+	}
+}
+
+func (l *line[T]) push(w *waiter[T], it item[T]) {
 	l.joined++
-	w.item, w.ticket, w.status, w.prev = it, l.joined, lfqueue.Full, l.last
+	w.item, w.ticket, w.status, w.lazily, w.prev = it, l.joined, lfqueue.Full, false, l.last
 	if l.last == nil {
 		l.first = w
 	} else {
@@ -113,7 +135,6 @@ func (l *line[T]) push(it item[T]) (w *waiter[T]) {
 	}
 	l.last = w
 	l.size.Add(1)
-	return w
 }
 
 func (l *line[T]) remove(w *waiter[T]) {
@@ -140,8 +161,24 @@ func (p *PoolOf[T]) serveLine() (woke bool) {
 	}
 	l.mu.Lock()
 	woke = p.serveLocked()
-	l.mu.Unlock()
+	l.unlock()
 	return woke
+}
+
+// takeFromLine gives a worker of a hand-off pool the first waiter's item, which spares it
+// parking in order to be handed the same.
+func (p *PoolOf[T]) takeFromLine() (it item[T], ok bool) {
+	l := &p.line
+	l.mu.Lock()
+	if ok = l.first != nil && p.load().running() && !p.config.Load().paused; ok {
+		it = l.first.item
+		p.counts.direct.Add(1)
+		if l.release(lfqueue.OK); l.first == nil {
+			l.setMode(lineEmpty)
+		}
+	}
+	l.unlock()
+	return it, ok
 }
 
 // lineComesFirst serves overdue waiters, and reports whether one still has no room.
@@ -159,7 +196,7 @@ func (p *PoolOf[T]) hurryLine() {
 		l.mu.Lock()
 		l.overdue = l.joined
 		p.serveLocked()
-		l.mu.Unlock()
+		l.unlock()
 	}
 }
 
@@ -168,7 +205,7 @@ func (p *PoolOf[T]) lineTimerFired() {
 	l.mu.Lock()
 	l.armed, l.overdue = false, l.joined
 	p.serveLocked()
-	l.mu.Unlock()
+	l.unlock()
 }
 
 // serveLocked admits the waiters that are due, and leaves the mode right for the rest.
@@ -176,7 +213,7 @@ func (p *PoolOf[T]) serveLocked() (woke bool) {
 	l := &p.line
 	for w := l.first; w != nil; w = l.first {
 		capacity := p.config.Load().capacity
-		urgent := capacity == 0 || w.ticket <= l.overdue || !p.load().running()
+		urgent := capacity < shortQueue || w.ticket <= l.overdue || !p.load().running()
 		if urgent {
 			l.setMode(lineUrgent)
 		} else if !p.lazyTurn(capacity) {
@@ -189,11 +226,9 @@ func (p *PoolOf[T]) serveLocked() (woke bool) {
 			}
 			continue // newcomers have refilled the queue
 		}
-		l.remove(w)
-		w.status = status
-		shim.Signal(w.done)
+		l.release(status)
 		if !urgent {
-			l.waking, woke = w, true
+			w.lazily, l.waking, woke = true, true, true
 		}
 	}
 	l.setMode(lineEmpty)
@@ -204,7 +239,7 @@ func (p *PoolOf[T]) serveLocked() (woke bool) {
 func (p *PoolOf[T]) lazyTurn(capacity int) bool {
 	l := &p.line
 	dueAt := uint64(math.MaxUint64)
-	if l.waking == nil {
+	if !l.waking {
 		offered := p.queue.Offered()
 		dueAt = offered - min(offered, uint64(capacity/2))
 	}

@@ -91,6 +91,16 @@ func (s *settings) queueKind() string {
 	return "bounded"
 }
 
+// Queue lengths at which the fastest way to move tasks changes. None changes what is admitted.
+const (
+	// Below tinyQueue a parked worker is handed its task, which leaves a cell for another.
+	tinyQueue = 8
+	// Below shortQueue a waiting submitter is admitted to each cell as it frees.
+	shortQueue = 32
+	// From longQueue on, workers linger for a producer and seldom look at a lazy line.
+	longQueue = 256
+)
+
 // A config is checked settings and what follows from them. It never changes once published.
 type config struct {
 	settings
@@ -105,6 +115,9 @@ type config struct {
 	queueFrom ctl
 	// takeBelow is the lowest ctl at which a worker may not simply take the next task.
 	takeBelow ctl
+	// lazyMask spares workers a look at a lazy line after most tasks, where the queue is long
+	// enough for that not to matter.
+	lazyMask uint64
 }
 
 func newConfig(s settings, paused bool) *config {
@@ -115,8 +128,14 @@ func newConfig(s settings, paused bool) *config {
 		c.eager = c.most
 	}
 	c.queueFrom, c.takeBelow = ctl(c.eager), ctl(c.most+1)
+	if s.capacity >= longQueue {
+		c.lazyMask = 15
+	}
+	if paused || s.capacity < tinyQueue {
+		c.queueFrom = math.MaxUint32
+	}
 	if paused || s.capacity == 0 {
-		c.queueFrom, c.takeBelow = math.MaxUint32, 0
+		c.takeBelow = 0
 	}
 	return c
 }

@@ -19,6 +19,12 @@ func (p *PoolOf[T]) Prestart() (started int) {
 // it wakes one or, as far as the settings allow, starts one. Whoever adds work, or ends
 // the last search, owes this.
 func (p *PoolOf[T]) staff() {
+	if !p.queue.Idle() || p.side.due.Load() != 0 {
+		p.staffSlow()
+	}
+}
+
+func (p *PoolOf[T]) staffSlow() {
 	cfg := p.config.Load()
 	if p.backlog() == 0 {
 		if p.finished() {

@@ -15,7 +15,10 @@ func (p *PoolOf[T]) Execute(task T) error {
 	if p.isNil(task) {
 		return ErrNilTask
 	}
-	return p.submit(context.Background(), item[T]{task: task}, seam.Policy)
+	if p.enqueue(item[T]{task: task}) {
+		return nil
+	}
+	return p.submitSlow(context.Background(), item[T]{task: task}, seam.Policy)
 }
 
 // ExecuteWait submits a task, and if the pool is saturated waits for room instead of
@@ -29,7 +32,10 @@ func (p *PoolOf[T]) ExecuteWait(ctx context.Context, task T) error {
 	if ctx.Err() != nil {
 		return p.refuseEnded(ctx)
 	}
-	return p.submit(ctx, item[T]{task: task}, seam.Wait)
+	if p.enqueue(item[T]{task: task}) {
+		return nil
+	}
+	return p.submitSlow(ctx, item[T]{task: task}, seam.Wait)
 }
 
 func (p *PoolOf[T]) refuseEnded(ctx context.Context) error {
@@ -39,15 +45,16 @@ func (p *PoolOf[T]) refuseEnded(ctx context.Context) error {
 	return ctx.Err()
 }
 
-func (p *PoolOf[T]) submit(ctx context.Context, it item[T], mode seam.Mode) error {
-	if p.timing != nil {
-		it = p.sample(it)
+// enqueue is the steady path of a submission. It reports false if more is needed.
+func (p *PoolOf[T]) enqueue(it item[T]) bool {
+	cfg := p.config.Load()
+	if !p.queueing(cfg) || p.timing != nil && p.timing.samples(p.queue.Offered()) || p.queue.Offer(it) != lfqueue.OK {
+		return false
 	}
-	if cfg := p.config.Load(); p.queueing(cfg) && p.queue.Offer(it) == lfqueue.OK {
+	if p.lot.NeedsWake() || ctl(p.ctl.Load()) < cfg.queueFrom || p.config.Load() != cfg {
 		p.announce(cfg)
-		return nil
 	}
-	return p.submitSlow(ctx, it, mode)
+	return true
 }
 
 // queueing reports whether all that a submission has to do is offer itself to the queue.
@@ -66,10 +73,14 @@ func (p *PoolOf[T]) announce(cfg *config) {
 }
 
 func (p *PoolOf[T]) submitSlow(ctx context.Context, it item[T], mode seam.Mode) error {
+	it = p.sample(it)
 	if mode == seam.Policy && p.config.Load().policy == Block {
 		mode = seam.Wait
 	}
 	if mode == seam.Wait {
+		if p.line.mode.Load() == lineUrgent {
+			return p.waitInLine(ctx, it)
+		}
 		switch p.admit(it, canWait) {
 		case lfqueue.OK:
 			return nil
@@ -110,7 +121,7 @@ func (p *PoolOf[T]) ExecuteBatch(ctx context.Context, tasks []T) (accepted int, 
 	}
 	for accepted < len(tasks) {
 		if ctx.Err() == nil {
-			accepted += p.offerChunks(tasks[accepted:])
+			accepted += p.offerChunk(tasks[accepted:])
 		}
 		if accepted < len(tasks) {
 			if err := p.ExecuteWait(ctx, tasks[accepted]); err != nil {
@@ -122,8 +133,8 @@ func (p *PoolOf[T]) ExecuteBatch(ctx context.Context, tasks []T) (accepted int, 
 	return accepted, nil
 }
 
-// offerChunks queues one chunk of tasks, or as much of it as fits, if nothing else is due.
-func (p *PoolOf[T]) offerChunks(tasks []T) int {
+// offerChunk queues one chunk of tasks, or as much of it as fits, if nothing else is due.
+func (p *PoolOf[T]) offerChunk(tasks []T) int {
 	cfg := p.config.Load()
 	if !p.queueing(cfg) {
 		return 0

@@ -96,7 +96,14 @@ type probe struct {
 
 // sample stamps the next item to be accepted, if it is one to time.
 func (p *PoolOf[T]) sample(it item[T]) item[T] {
-	if p.timing != nil && p.timing.samples(p.queue.Offered()+p.counts.direct.Load()) {
+	if p.timing == nil {
+		return it
+	}
+	n := p.queue.Offered()
+	if !p.queueing(p.config.Load()) {
+		n += p.counts.direct.Load() // the queue may not move at all
+	}
+	if p.timing.samples(n) {
 		return it.stamped(p.now())
 	}
 	return it

@@ -46,12 +46,14 @@ type worker[T any] struct {
 
 // restState is what a worker remembers from one idle spell to the next.
 type restState struct {
-	completed uint64        // the tally when it last found no task
-	since     time.Duration // when it went idle
-	sinceSet  bool          // false once it has run something since then
-	expired   bool          // it was idle for the keep-alive
-	alarm     *shim.Timer
-	alarmAt   time.Duration
+	completed     uint64        // the tally when it last found no task
+	lingered      bool          // it lingered when it last found no task
+	misses, skips uint8         // lingers in a row that found nothing; chances to pass up for that
+	since         time.Duration // when it went idle
+	sinceSet      bool          // false once it has run something since then
+	expired       bool          // it was idle for the keep-alive
+	alarm         *shim.Timer
+	alarmAt       time.Duration
 }
 
 func (p *PoolOf[T]) newWorker(lastTry bool) *worker[T] {
@@ -112,20 +114,27 @@ func (w *worker[T]) serve() {
 	}()
 	p := w.pool
 	for {
-		it, status := item[T]{}, lfqueue.Full
+		var it item[T]
+		status := lfqueue.Full
 		if ctl(p.ctl.Load()) < p.config.Load().takeBelow && p.side.due.Load() == 0 && !w.hasFirst {
 			it, status = p.queue.Poll()
+		} else {
+			it, status = w.takeSlow()
 		}
 		if status != lfqueue.OK {
-			var ok bool
-			if it, ok = w.next(status == lfqueue.Empty); !ok {
+			if status != lfqueue.Full {
+				w.idle()
+			}
+			if w.gone {
 				return
 			}
-		} else if p.config.Load().paused && !w.keep(it) {
+			continue
+		}
+		if p.config.Load().paused && !w.keep(it) {
 			continue
 		}
 		yield := false
-		if p.line.mode.Load() != lineEmpty {
+		if mode := p.line.mode.Load(); mode == lineUrgent && !p.handOff || mode == lineLazy && w.tally.completed.Load()&p.config.Load().lazyMask == 0 {
 			yield = p.serveLine()
 		}
 		if w.searching {
@@ -140,14 +149,12 @@ func (w *worker[T]) serve() {
 			// Whoever needs this count before the worker's next load waits for its next fence.
 			shim.StoreRelease(&w.tally.completed, w.tally.completed.Load()+1)
 		}
-		if yield && Yield {
+		if yield {
 			// The waiter just admitted would otherwise not refill the queue until it is empty.
 			shim.Defer()
 		}
 	}
 }
-
-var Yield = true
 
 // keep reports whether the worker may run an item that it has just polled. The item may
 // have been submitted after a Pause that came between the worker's look and its poll.

@@ -37,7 +37,7 @@ func (q *Queue[T]) OfferBatch(vs []T) (int, Status) {
 // claim was the fence, and a consumer that finds the tail ahead waits for the stamp.
 func (c *cell[T]) fill(t uint64, v T) {
 	c.value = v
-	shim.StoreRelease(&c.stamp, t+filled)
+	shim.StoreReleaseAhead(&c.stamp, t+filled, ahead)
 }
 
 // claimBack claims up to want cells for filling: n of them in r, from position t.

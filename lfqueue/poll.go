@@ -40,7 +40,7 @@ func (c *cell[T]) empty(next uint64) T {
 	var zero T
 	v := c.value
 	c.value = zero
-	shim.StoreRelease(&c.stamp, next)
+	shim.StoreReleaseAhead(&c.stamp, next, ahead)
 	return v
 }
 

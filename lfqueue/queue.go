@@ -103,6 +103,13 @@ func (q *Queue[T]) Len() int {
 	return int((q.tail()&^flags - h) / step)
 }
 
+// Idle reports true only if the queue was open and empty at some instant of the call. It is
+// the cheapest look at a queue, and may report false just after the queue has grown.
+func (q *Queue[T]) Idle() bool {
+	r := q.front.Load()
+	return r.head.Load() == r.tail.Load()
+}
+
 // Drained reports whether the queue is closed and empty. It then stays so.
 func (q *Queue[T]) Drained() bool {
 	t := q.tail()

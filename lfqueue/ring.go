@@ -25,6 +25,9 @@ const (
 	growth     = 8  // reaches the usual capacities in two or three rings
 	// unboundedCells bounds what an unbounded queue keeps after a burst.
 	unboundedCells = 1 << 16
+	// ahead is how far, in bytes, each side prefetches. A locked instruction waits for earlier
+	// stores, so without it every cache line that the other side had last stalls the next claim.
+	ahead = 384
 )
 
 type cell[T any] struct {

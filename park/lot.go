@@ -25,11 +25,6 @@ func (l *Lot[V]) swap(from, to word) bool { return l.idle.CompareAndSwap(uint64(
 // Wake makes sure that a worker is searching, by waking one if none is. It reports
 // false if no worker is searching or parked.
 func (l *Lot[V]) Wake() bool {
-	w := word(l.idle.Load())
-	return w&searcherMask != 0 || w&topMask != 0 && l.wakeSlow()
-}
-
-func (l *Lot[V]) wakeSlow() bool {
 	// The search is counted in the step that pops, before the worker is known to be
 	// there, so that producers in the meantime wake nobody else.
 	for owed := oneSearcher; ; {
@@ -54,6 +49,10 @@ func (l *Lot[V]) wakeSlow() bool {
 		}
 	}
 }
+
+// NeedsWake reports false if Wake would wake nobody. Unlike Wake it is inlined, for a
+// producer's steady path.
+func (l *Lot[V]) NeedsWake() bool { return word(l.idle.Load())&(searcherMask|topMask)-1 < topMask }
 
 // Claim reserves the most recently parked worker, or returns nil if none is parked.
 // The caller may write the parker's Value, and must then call [Parker.Hand].

@@ -16,3 +16,10 @@ package shim
 //
 //go:noescape
 func StoreRelease(addr *Uint64, v uint64)
+
+// StoreReleaseAhead is StoreRelease for a caller that is walking through memory. It also asks
+// the processor to fetch, for writing, the cache line that is ahead bytes further on. That is
+// a hint, which cannot fault and changes no result.
+//
+//go:noescape
+func StoreReleaseAhead(addr *Uint64, v uint64, ahead uintptr)
