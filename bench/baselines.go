@@ -135,8 +135,7 @@ func spinningQueue(s Shape, t *Tasks, put func(int), take func() int) Pool {
 	}
 }
 
-// xsyncLibrary uses the queue's Try methods. Its blocking ones claim a slot before they wait, which
-// is slower here once there are more goroutines than cores.
+// xsyncLibrary tries and yields, as xsync advises in place of its blocking methods.
 func xsyncLibrary() Library {
 	open := func(s Shape, t *Tasks) (Pool, error) {
 		q := xsync.NewMPMCQueueOf[int](s.Queue)

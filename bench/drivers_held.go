@@ -3,6 +3,7 @@ package bench
 import (
 	"fmt"
 	"runtime"
+	"runtime/debug"
 	"time"
 )
 
@@ -54,6 +55,7 @@ func saturated(s Shape, ran func(i, filled, total int) bool) driver {
 func idleWorkers(rest time.Duration) driver {
 	return func(t *trial, open func() (Pool, error)) error {
 		t.tasks.Funcs()
+		debug.FreeOSMemory() // or the runtime would do it in the background, on the clock
 		before := memoryLive()
 		return using(func(t *trial, p Pool) error {
 			release, err := t.hold(p, t.n)

@@ -26,6 +26,8 @@ func ringpoolLibrary() Library {
 		Group:      groups,
 		Map:        maps,
 		Stream:     streams,
+		Cancel:     cancelScheduled,
+		Delay:      fireScheduled,
 		Queue:      bareQueue,
 	}}
 }

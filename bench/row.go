@@ -11,7 +11,7 @@ type row struct {
 	unit        string // UnitTime if empty
 	quick       bool
 	tasks       int
-	maxRounds   int
+	rounds      int
 	procs       int
 
 	entries []Entry // each library uses the first that it has; Execute if empty
@@ -52,6 +52,7 @@ func sections() []section {
 		{"Other ways in", entryRows()},
 		{"Saturation policies", policyRows()},
 		{"Futures, groups and maps", resultRows()},
+		{"Scheduled tasks", timerRows()},
 		{"Queues", queueRows()},
 		{"Other shapes", shapeRows()},
 		{"Memory and scale", scaleRows()},
@@ -61,7 +62,7 @@ func sections() []section {
 // Workloads returns the catalogue. Each workload's contenders are ringpool, the baselines, and
 // those of peers that can do its job.
 func Workloads(peers ...Library) []Workload {
-	peers = append(slices.Clip(peers), xsyncLibrary())
+	peers = append([]Library{xsyncLibrary()}, peers...)
 	var workloads []Workload
 	for _, s := range sections() {
 		for _, r := range s.rows {
@@ -74,7 +75,7 @@ func Workloads(peers ...Library) []Workload {
 func (r row) workload(section string, peers []Library) Workload {
 	w := Workload{
 		Name: r.name, About: r.about, Section: section, Unit: cmp.Or(r.unit, UnitTime),
-		Quick: r.quick, Tasks: r.tasks, MaxRounds: r.maxRounds, Procs: r.procs,
+		Quick: r.quick, Tasks: r.tasks, Rounds: r.rounds, Procs: r.procs,
 	}
 	add := func(e extra) { w.Contenders = append(w.Contenders, r.contender(e)) }
 

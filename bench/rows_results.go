@@ -1,6 +1,10 @@
 package bench
 
-import "time"
+import (
+	"time"
+
+	"github.com/ringpool/ringpool/core"
+)
 
 // small is a task of about the size at which a program starts to think of doing it in parallel.
 var small = hash(64)
@@ -45,20 +49,21 @@ func resultRows() []row {
 }
 
 // tenfold is r at ten times the size, beside ringpool at r's own size.
-func tenfold(r row) row {
+func tenfold(r row, rounds int) row {
 	const base = "base-size"
 	r.about = "As " + r.name + ", at ten times the size, beside ringpool at the base size."
 	r.name += "-10x"
 	r.extras = []extra{{name: base, role: Reference, open: r.opener(ringpoolLibrary()), tasks: r.tasks}}
 	r.tasks *= 10
-	r.maxRounds, r.only = 3, []string{}
+	r.rounds, r.only = rounds, []string{}
 	// Linear cost would be 1, less what falls out of the caches. Quadratic would be 0.1.
 	r.targets = []Target{faster(0.5, base)}
 	return r
 }
 
 func scaleRows() []row {
-	return []row{tenfold(manyFutures), tenfold(bigGroup), tenfold(bigMap), {
+	const sleepers = 50_000
+	return []row{tenfold(manyFutures, 3), tenfold(bigGroup, 3), tenfold(bigMap, 3), tenfold(manyTimers, 1), {
 		name: "idle-workers", quick: true, unit: UnitRetained,
 		about: "Memory for each of 2,000 idle workers, and its CPU time over 50 ms, beside a parked goroutine.",
 		tasks: 2_000, shape: Shape{Workers: 2_000, Queue: 1, Cold: true}, drive: idleWorkers(50 * time.Millisecond),
@@ -66,8 +71,11 @@ func scaleRows() []row {
 		// 250 ns for each worker is 1% of a core for the pool, and above the noise of the process.
 		targets: []Target{atMost(1024, UnitRetained).over(parked), atMost(250, UnitCPU).over(parked)},
 	}, {
-		name: "sleeps", quick: true, about: "A million sleeps of 10 ms from 1 submitter, on up to 50,000 workers, from cold.",
-		tasks: 1_000_000, shape: Shape{Workers: 50_000, Queue: 1024, Cold: true}, needs: BoundsWorkers,
+		name: "sleeps", quick: true, rounds: 3,
+		about:   "A million sleeps of 10 ms from 1 submitter, on up to 50,000 workers, from cold. ringpool has core 0 and grows first; ringpool-fixed has core 50,000.",
+		subject: waiting(core.WithWorkers(0, sleepers), core.WithGrowFirst(true)),
+		extras:  []extra{{name: "ringpool-fixed", role: Subject, open: waiting()}},
+		tasks:   1_000_000, shape: Shape{Workers: sleepers, Queue: 1024, Cold: true}, needs: BoundsWorkers,
 		work: sleep(10 * time.Millisecond), drive: withPeak(fromCold),
 		targets: []Target{faster(1.5, "ants"), faster(1, "ants").in(UnitPeak)},
 	}}

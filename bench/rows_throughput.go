@@ -29,8 +29,8 @@ func throughputRows() []row {
 		name: "cpu-short", quick: true, about: "SHA-256 of 1 KiB, from 4 submitters to 2 workers.",
 		shape: sized(2), work: hash(1 << 10), drive: flow(4, whole), ideal: true, targets: cpuTargets,
 	}, row{
-		name: "cpu-long", quick: true, about: "SHA-256 of 40 KiB, from 4 submitters to 2 workers.",
-		shape: sized(2), work: hash(40 << 10), drive: flow(4, whole), ideal: true, targets: cpuTargets,
+		name: "cpu-long", quick: true, about: "SHA-256 of 32 KiB, from 4 submitters to 2 workers.",
+		shape: sized(2), work: hash(32 << 10), drive: flow(4, whole), ideal: true, targets: cpuTargets,
 	}, row{
 		name: "round-trip", quick: true, about: "Submit an empty task to 2 workers and wait for it on the caller's own channel.",
 		shape: sized(2), drive: using(roundTrips), targets: []Target{faster(1, channel)},

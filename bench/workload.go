@@ -25,8 +25,8 @@ type Workload struct {
 
 	// Tasks is the size of a run, or 0 if the size may be calibrated to a duration.
 	Tasks int
-	// MaxRounds, if not 0, caps the rounds of a workload that takes seconds a run.
-	MaxRounds int
+	// Rounds, if not 0, replaces the default number of rounds, because a run takes seconds.
+	Rounds int
 	// Procs, if not 0, is the GOMAXPROCS that the workload sets for itself.
 	Procs int
 

@@ -18,12 +18,15 @@ import (
 // maxProcs keeps a mistyped -procs from exhausting memory: the runtime allocates for each P.
 const maxProcs = 1024
 
+// usualRounds applies unless the user or the workload says otherwise.
+const usualRounds = 6
+
 // A Config says what to measure and for how long.
 type Config struct {
-	Workloads  string // regular expression; if empty, All decides
-	Contenders string // regular expression
-	All        bool   // every workload, rather than the quick ones
-	Rounds     int
+	Workloads  string        // regular expression; if empty, All decides
+	Contenders string        // regular expression
+	All        bool          // every workload, rather than the quick ones
+	Rounds     int           // 0 for the default
 	Time       time.Duration // of one calibrated run
 	Procs      string        // GOMAXPROCS values with commas between; empty for the current one
 	CPUProfile string        // file name
@@ -35,7 +38,7 @@ func (c *Config) Register(fs *flag.FlagSet) {
 	fs.StringVar(&c.Workloads, "w", c.Workloads, "run the workloads, quick or not, whose names match `regexp`")
 	fs.StringVar(&c.Contenders, "c", c.Contenders, "run only the contenders whose names match `regexp`")
 	fs.BoolVar(&c.All, "all", c.All, "run every workload, not only the quick ones")
-	fs.IntVar(&c.Rounds, "rounds", c.Rounds, "runs of each contender")
+	fs.IntVar(&c.Rounds, "rounds", c.Rounds, fmt.Sprintf("runs of each contender (default %d, or fewer where a run takes seconds)", usualRounds))
 	fs.DurationVar(&c.Time, "time", c.Time, "length of one run, where the workload has no fixed size")
 	fs.StringVar(&c.Procs, "procs", c.Procs, "repeat at each GOMAXPROCS in `list`, such as 1,2,8")
 	fs.StringVar(&c.CPUProfile, "cpuprofile", c.CPUProfile, "write a CPU profile to `file`")
@@ -52,8 +55,8 @@ func (c Config) Args() []string {
 }
 
 func (c Config) check() error {
-	if c.Rounds < 1 {
-		return fmt.Errorf("-rounds must be at least 1, got %d", c.Rounds)
+	if c.Rounds < 0 {
+		return fmt.Errorf("-rounds must not be negative, got %d", c.Rounds)
 	}
 	if c.Time <= 0 {
 		return fmt.Errorf("-time must be positive, got %v", c.Time)

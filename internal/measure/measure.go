@@ -1,6 +1,7 @@
 package measure
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -65,11 +66,7 @@ func interleave(ctx context.Context, c Config, w bench.Workload, results *writer
 			return err
 		}
 	}
-	rounds := c.Rounds
-	if w.MaxRounds != 0 {
-		rounds = min(rounds, w.MaxRounds)
-	}
-	for round := range rounds {
+	for round := range cmp.Or(c.Rounds, w.Rounds, usualRounds) {
 		for turn := range w.Contenders {
 			i := (round + turn) % len(w.Contenders)
 			result, err := runner.Run(ctx, w.Contenders[i], sizes[i])

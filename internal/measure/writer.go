@@ -47,7 +47,6 @@ func newWriter(out io.Writer, c Config) *writer {
 		{"go", runtime.Version()},
 		{"modules", modules()},
 		{"date", time.Now().UTC().Format(time.DateOnly)},
-		{"rounds", strconv.Itoa(c.Rounds)},
 		{"run-time", c.Time.String()},
 	} {
 		w.header = append(w.header, benchfmt.Config{Key: line[0], Value: []byte(line[1]), File: true})

@@ -34,7 +34,7 @@ var charts = []chart{{
 	}),
 }, {
 	Name: "Latency", file: "latency.svg", panelHeight: 260, draw: drawLatency,
-	Caption: "Further left is better. Latency counts from the time that a task was due to be submitted.",
+	Caption: "The dot is p50, the square p99 and the cross p99.9; further left is better. Latency counts from the time that a task was due to be submitted.",
 	panels:  onePerTable(func(t *results.Table) bool { return t.Workload.Unit == bench.UnitP50 }),
 }, {
 	Name: "Cost against task size", file: "task-size.svg", panelHeight: 340, draw: drawSizes,
@@ -75,7 +75,7 @@ func (c chart) render(set *results.Set) ([]byte, error) {
 		Cols: cols, Rows: (len(panels) + cols - 1) / cols,
 		PadX: 20, PadY: 16, PadTop: 8, PadBottom: 8, PadLeft: 8, PadRight: 16,
 	}
-	svg := vgsvg.New(700, c.panelHeight*vg.Length(tiles.Rows))
+	svg := vgsvg.New(760, c.panelHeight*vg.Length(tiles.Rows))
 	canvas := draw.New(svg)
 	canvas.SetColor(color.White) // dark themes show the page through a transparent image
 	canvas.Fill(canvas.Path())

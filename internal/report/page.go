@@ -24,7 +24,7 @@ const (
 //go:embed page.md.tmpl
 var pageText string
 
-var pageTemplate = template.Must(template.New(PageFile).Funcs(template.FuncMap{
+var pageTemplate = template.Must(template.New(PageFile).Option("missingkey=zero").Funcs(template.FuncMap{
 	"text":   escaper.Replace,
 	"table":  table,
 	"ratio":  results.Ratio,

@@ -9,6 +9,7 @@ import (
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
+	"gonum.org/v1/plot/vg"
 	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/ringpool/ringpool/bench"
@@ -59,7 +60,12 @@ func drawThroughput(p *plot.Plot, tables []*results.Table) error {
 		if err != nil {
 			return err
 		}
-		p.Add(bar, whisker)
+		label, err := plotter.NewLabels(plotter.XYLabels{XYs: whisker.XYs[1:], Labels: []string{results.Number(1e3 / ns.Median)}})
+		if err != nil {
+			return err
+		}
+		label.TextStyle[0].Font, label.Offset = p.X.Tick.Label.Font, vg.Point{X: 3, Y: -3}
+		p.Add(bar, whisker, label)
 	}
 	return nil
 }
@@ -82,13 +88,13 @@ func drawLatency(p *plot.Plot, tables []*results.Table) error {
 		}
 		p.Add(line, points)
 	}
-	p.X.Label.Text = "p50 (dot), p99 (square) and p99.9 (cross)"
 	durationAxis(&p.X)
 	return nil
 }
 
 func drawSizes(p *plot.Plot, tables []*results.Table) error {
 	p.X.Label.Text, p.Y.Label.Text, p.Legend.Top = "work in one task", "time taken / ideal", true
+	p.Legend.Padding = 4
 	for _, series := range []struct {
 		name  string
 		color color.Color

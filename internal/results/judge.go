@@ -136,7 +136,7 @@ func (t *Table) judge(target bench.Target) Verdict {
 func goal(target bench.Target) string {
 	label := Label(target.Unit)
 	switch {
-	case target.Against == bench.Ideal:
+	case target.Speedup != 0 && target.Against == bench.Ideal:
 		return fmt.Sprintf("%.0f%% of ideal", 100*target.Speedup)
 	case target.Speedup != 0 && target.Unit == bench.UnitTime:
 		return fmt.Sprintf("%.3gx %s", target.Speedup, target.Against)

@@ -45,8 +45,10 @@ func Number(v float64) string {
 		return fmt.Sprintf("%.0f", v)
 	case size >= 10:
 		return fmt.Sprintf("%.1f", v)
-	default:
+	case size >= 0.1:
 		return fmt.Sprintf("%.2f", v)
+	default:
+		return fmt.Sprintf("%.2g", v)
 	}
 }
 
@@ -57,6 +59,9 @@ func Ratio(s Summary, over string) string {
 	}
 	return fmt.Sprintf("%sx %s (%s-%s)", Number(s.Median), over, Number(s.Lo), Number(s.Hi))
 }
+
+// Rounds returns how many times each contender ran.
+func (t *Table) Rounds() int { return len(t.Rows[0].Samples[bench.UnitTime]) }
 
 // A column is a heading and the way to fill its cells.
 type column struct {
@@ -121,10 +126,10 @@ func (t *Table) columns() []column {
 // WriteText writes every table for a terminal, each followed by ringpool's standing and targets.
 func (s *Set) WriteText(w io.Writer) error {
 	var text bytes.Buffer
-	fmt.Fprintf(&text, "%s, %s cores, %s. Medians of %s rounds; spreads are quartiles. A lead above 1x favours ringpool.\n",
-		s.Header["cpu"], s.Header["cores"], s.Header["go"], s.Header["rounds"])
+	fmt.Fprintf(&text, "%s, %s cores, %s. Figures are medians of the rounds; spreads are quartiles. A lead above 1x favours ringpool.\n",
+		s.Header["cpu"], s.Header["cores"], s.Header["go"])
 	for _, t := range s.Tables {
-		fmt.Fprintf(&text, "\n%s: %s\n", t.Title, t.Workload.About)
+		fmt.Fprintf(&text, "\n%s: %s Rounds: %d.\n", t.Title, t.Workload.About, t.Rounds())
 		aligned := tabwriter.NewWriter(&text, 0, 0, 2, ' ', tabwriter.AlignRight)
 		for _, cells := range t.Cells() {
 			fmt.Fprintf(aligned, "%s\t\n", strings.Join(cells, "\t"))

@@ -19,7 +19,7 @@ import (
 // Run is benchcmp run: it measures ringpool beside the baselines and prints the tables.
 // After -h it returns [flag.ErrHelp].
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
-	config := measure.Config{Rounds: 6, Time: 50 * time.Millisecond}
+	config := measure.Config{Time: 50 * time.Millisecond}
 	fs := flag.NewFlagSet("benchcmp run", flag.ContinueOnError)
 	config.Register(fs)
 	peers := fs.Bool("peers", false, "include the libraries in bench/peers; needs a checkout of ringpool")

@@ -15,7 +15,7 @@ import (
 )
 
 func main() {
-	config := measure.Config{Rounds: 1, Time: 50 * time.Millisecond}
+	config := measure.Config{Time: 50 * time.Millisecond}
 	config.Register(flag.CommandLine)
 	flag.Parse()
 	if err := measure.Run(context.Background(), config, bench.Workloads(peers.Libraries()...), os.Stdout, os.Stderr); err != nil {
