@@ -1,0 +1,52 @@
+package lane
+
+import (
+	"context"
+
+	"github.com/ringpool/ringpool/internal/seam"
+)
+
+// A port is one queue of a lane, as a core.Executor and as a seam.Gate. Ports are values, so
+// two for the same queue are equal: that is how a task is known to be waiting on its own queue.
+type port[K comparable] struct {
+	lane   *lane[K]
+	to     address[K]
+	serial bool  // its tasks run one at a time
+	err    error // if there is no such queue; to is then zero, and safe to compare
+}
+
+func (p port[K]) Execute(task func()) error {
+	if p.err != nil {
+		return p.err
+	}
+	return p.lane.execute(p.to, task)
+}
+
+func (p port[K]) ExecuteWait(ctx context.Context, task func()) error {
+	if p.err != nil {
+		return p.err
+	}
+	return p.lane.executeWait(ctx, p.to, task)
+}
+
+func (p port[K]) Submit(ctx context.Context, job *seam.Job, mode seam.Mode) error {
+	if p.err != nil {
+		return p.err
+	}
+	return p.lane.submit(ctx, entry[K]{p.to, seam.Task{Job: job}}, mode)
+}
+
+func (p port[K]) Port() seam.Port { return p }
+
+func (p port[K]) Host() seam.Host { return p.lane.host }
+
+func (p port[K]) Width() int {
+	if p.serial {
+		return 1
+	}
+	p.lane.in.Lock()
+	defer p.lane.in.Unlock()
+	return min(p.lane.limit, p.lane.host.Width())
+}
+
+func (p port[K]) Assist(w seam.Worker) <-chan struct{} { return p.lane.assist(w, p.to) }

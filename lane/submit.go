@@ -1,0 +1,167 @@
+package lane
+
+import (
+	"container/list"
+	"context"
+
+	"github.com/ringpool/ringpool/internal/seam"
+	"github.com/ringpool/ringpool/internal/shim"
+)
+
+// A waiter is a submitter that is waiting for room. Its fields are guarded by the lane's out.
+type waiter[K comparable] struct {
+	entry[K]
+	line     *list.List // where it stands; nil once its task is accepted
+	place    *list.Element
+	accepted chan struct{}
+}
+
+func (w *waiter[K]) join(line *list.List) { w.line, w.place = line, line.PushBack(w) }
+
+func (w *waiter[K]) leave() {
+	w.line.Remove(w.place)
+	w.line = nil
+}
+
+func (l *lane[K]) execute(to address[K], task func()) error {
+	if task == nil {
+		return seam.ErrNilTask
+	}
+	return l.submit(context.Background(), entry[K]{to, seam.Task{Func: task}}, seam.Try)
+}
+
+func (l *lane[K]) executeWait(ctx context.Context, to address[K], task func()) error {
+	if task == nil {
+		return seam.ErrNilTask
+	}
+	if err := ctx.Err(); err != nil && l.host.Running() {
+		return err
+	}
+	return l.submit(ctx, entry[K]{to, seam.Task{Func: task}}, seam.Wait)
+}
+
+// submit accepts a task or returns why not. The state is read under in, so Evict, which
+// follows the end of Running and takes that lock, finds every task that was accepted.
+func (l *lane[K]) submit(ctx context.Context, e entry[K], mode seam.Mode) error {
+	l.in.Lock()
+	if l.credit > 0 && l.open() {
+		l.credit--
+		l.inbox = append(l.inbox, e)
+		l.callRunner()
+		l.in.Unlock()
+		return nil
+	}
+	l.in.Unlock()
+	w, err := l.submitSlow(e, mode)
+	if w == nil {
+		return err
+	}
+	return l.await(ctx, w)
+}
+
+// open reports whether the pool is running, and if so will wait for the lane. It needs in.
+func (l *lane[K]) open() bool {
+	if l.attached {
+		return l.host.Running()
+	}
+	l.attached = l.host.Attach(&l.hold, l) == nil
+	return l.attached
+}
+
+// submitSlow decides on exact counts. It returns a waiter if the task has yet to find room.
+func (l *lane[K]) submitSlow(e entry[K], mode seam.Mode) (*waiter[K], error) {
+	l.lockBoth()
+	defer l.unlockBoth()
+	l.sort(l.takeInbox())
+	// A lane that is not attached is empty, so it is never opened in vain.
+	if !l.open() {
+		return nil, l.refuse(seam.ErrShutdown, mode)
+	}
+	line := l.lineFor(e.to)
+	switch {
+	case line == nil:
+		l.accept(e)
+		l.grantCredit(0)
+		if l.order.ready() {
+			l.callRunner()
+		}
+		return nil, nil
+	case mode != seam.Wait:
+		return nil, l.refuse(seam.ErrSaturated, mode)
+	}
+	w := &waiter[K]{entry: e, accepted: make(chan struct{})}
+	w.join(line)
+	l.waiting++
+	return w, nil
+}
+
+func (l *lane[K]) refuse(err error, mode seam.Mode) error {
+	if mode != seam.Probe {
+		l.rejected++
+	}
+	return err
+}
+
+func (l *lane[K]) accept(e entry[K]) {
+	l.backlog.push(l.order.expect(e.to), e.task)
+	l.accepted++
+}
+
+// lineFor returns where a task must wait, or nil if there is room for it. Room that comes
+// free goes to a waiter before out is unlocked, so nobody can overtake one.
+func (l *lane[K]) lineFor(to address[K]) *list.List {
+	if l.backlog.size >= l.capacity {
+		return &l.line
+	}
+	q := l.order.find(to)
+	if q == nil || q.size < l.share {
+		return nil
+	}
+	if q.line == nil {
+		q.line = list.New()
+	}
+	return q.line
+}
+
+// serve passes on the room that a task of q has left. Those in q's own line come first, as they
+// are older than all in the lane's; a waiter whose queue is at its share steps aside into that
+// queue's line. It needs out. While anyone waits there is no credit, so the inbox is empty.
+func (l *lane[K]) serve(q *queue[K]) {
+	if !l.host.Running() {
+		return
+	}
+	from := q.line
+	if from == nil || from.Len() == 0 {
+		from = &l.line
+	}
+	for from.Len() > 0 {
+		w := from.Front().Value.(*waiter[K])
+		w.leave()
+		if line := l.lineFor(w.to); line != nil {
+			w.join(line)
+			continue
+		}
+		l.accept(w.entry)
+		l.waiting--
+		shim.Close(w.accepted)
+		return
+	}
+}
+
+func (l *lane[K]) await(ctx context.Context, w *waiter[K]) error {
+	if shim.Recv3(w.accepted, l.host.Closing(), ctx.Done()) == 0 {
+		return nil
+	}
+	ended := ctx.Err()
+	l.out.Lock()
+	defer l.out.Unlock()
+	if w.line == nil {
+		return nil // the task was accepted just as its submitter gave up
+	}
+	w.leave()
+	l.waiting--
+	if !l.host.Running() {
+		return l.refuse(seam.ErrShutdown, seam.Wait)
+	}
+	return ended
+}
