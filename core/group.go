@@ -163,7 +163,7 @@ func (g *Group) await(done func() bool) {
 		var retry <-chan struct{}
 		if t := g.nextUnstarted(helper); t != nil {
 			var ok bool
-			if retry, ok = helper.Help(g.scope.Port(), func(w seam.Worker) { w.RunQueued(&t.Job) }); !ok {
+			if retry, ok = helper.Help(g.scope.Port(), &t.Job); !ok {
 				helper = nil
 			} else if retry == nil {
 				continue

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ringpool/ringpool/internal/seam"
 	"github.com/ringpool/ringpool/internal/shim"
+	"github.com/ringpool/ringpool/lfqueue"
 )
 
 // An Executor runs functions: it is a [Pool], or a lane on one.
@@ -53,10 +54,10 @@ func (h *host[T]) Width() int {
 }
 
 func (h *host[T]) Submit(ctx context.Context, job *seam.Job, mode seam.Mode) error {
-	if h.pool().enqueue(item[T]{job: job}) {
-		return nil
+	if status := h.pool().enqueue(item[T]{job: job}); status != lfqueue.OK {
+		return h.pool().submitSlow(ctx, item[T]{job: job}, mode, status)
 	}
-	return h.pool().submitSlow(ctx, item[T]{job: job}, mode)
+	return nil
 }
 
 func (h *host[T]) Feed(job *seam.Job) bool {
@@ -107,12 +108,11 @@ func (w *worker[T]) Run(t seam.Task) {
 	if timing := w.pool.timing; timing != nil && timing.samples(w.tally.adopted.Load()) {
 		it = it.stamped(-1)
 	}
-	w.bump(&w.tally.adopted)
 	w.endSearch()
-	w.run(it)
+	w.run(it, true)
 }
 
-func (w *worker[T]) RunQueued(job *seam.Job) { w.run(item[T]{job: job}) }
+func (w *worker[T]) RunQueued(job *seam.Job) { w.run(item[T]{job: job}, false) }
 
 func (w *worker[T]) Interrupted() bool {
 	c, cfg := w.pool.load(), w.pool.config.Load()

@@ -9,12 +9,6 @@ import (
 	"github.com/ringpool/ringpool/park"
 )
 
-const (
-	lingerStreak = 16   // tasks in a row that suggest a stream
-	lingerNanos  = 3000 // lets a producer of empty tasks get well ahead, yet not fill the queue
-	mostMisses   = 6    // so a worker passes up at most 63 chances to linger
-)
-
 // takeSlow is Poll for a worker that has more to consider than the queue. It returns Full if
 // it has done something other than find an item or find none.
 func (w *worker[T]) takeSlow() (it item[T], status lfqueue.Status) {
@@ -43,37 +37,6 @@ func (w *worker[T]) takeSlow() (it item[T], status lfqueue.Status) {
 		}
 	}
 	return p.queue.Poll()
-}
-
-// linger follows an empty queue, and reports whether it waited a moment. A worker that has just
-// run many tasks in a row has probably only caught up with a producer, and both are far quicker
-// if it lets the producer get ahead than if it parks and is woken. But it may instead be holding
-// up a goroutine that its last task woke, so it tries less often each time that nothing comes.
-func (w *worker[T]) linger() bool {
-	r := &w.rest
-	completed, lingered := w.tally.completed.Load(), r.lingered
-	streak := completed - r.completed
-	r.lingered = false
-	if streak == 0 {
-		if lingered {
-			r.misses = min(r.misses+1, mostMisses)
-			r.skips = 1<<r.misses - 1
-		}
-		return false
-	}
-	r.completed, r.sinceSet, r.expired = completed, false, false
-	switch {
-	case streak < lingerStreak || w.pool.procs == 1 || w.pool.config.Load().capacity < longQueue:
-	case lingered:
-		r.misses = 0
-		fallthrough
-	case r.skips == 0:
-		shim.Spin(lingerNanos)
-		r.lingered = true
-	default:
-		r.skips--
-	}
-	return r.lingered
 }
 
 // retire takes the worker out of c, or reports that ctl is no longer c. Workers that

@@ -18,6 +18,17 @@ func itemOf[T any](t seam.Task) item[T] {
 	return item[T]{task, t.Job}
 }
 
+// start claims a job, as seam.Body does. A plain task is in one place only, and needs no claim.
+func (it item[T]) start() error {
+	if it.job == nil {
+		return nil
+	}
+	return it.job.Body.Start()
+}
+
+// taken reports whether start found that a helper has dealt with the item.
+func taken(cause error) bool { return cause == seam.ErrTaken } //nolint:errorlint // a wrapped one is a user's error
+
 // shown is the task as hooks see it. A job's function is not theirs to call.
 func (it item[T]) shown() T {
 	if it.job != nil {
@@ -27,6 +38,9 @@ func (it item[T]) shown() T {
 }
 
 func (p *PoolOf[T]) isNil(task T) bool {
-	// A func value is one pointer. Comparing through reflect or any would cost every task.
-	return p.isFunc && *(*unsafe.Pointer)(unsafe.Pointer(&task)) == nil
+	return p.isFunc && asFunc(task) == nil
 }
+
+// asFunc views a task whose type is some func type, and so one pointer, as a func(). It may be
+// called only if T is func(). Going through reflect or any instead would cost every task.
+func asFunc[T any](task T) func() { return *(*func())(unsafe.Pointer(&task)) }

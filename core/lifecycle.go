@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/ringpool/ringpool/internal/shim"
-	"github.com/ringpool/ringpool/lfqueue"
 )
 
 type lifecycle struct {
@@ -50,23 +49,24 @@ func (p *PoolOf[T]) ShutdownNow() (unstarted []T) {
 	}
 	defer p.release()
 	p.shut(Stopping)
-	var cancelled []func()
-	for _, it := range p.evict() {
-		if it, _ = it.unstamp(); it.job == nil {
+	var cancelled []evicted[T]
+	for _, e := range p.evict() {
+		switch {
+		case e.cancelled != nil:
+			cancelled = append(cancelled, e)
+		case e.job != nil:
 			p.counts.removed.Add(1)
-			unstarted = append(unstarted, it.task)
-		} else if cause := it.job.Body.Start(); cause != nil {
-			cancelled = append(cancelled, func() { p.dropStarted(it, cause, p.counts.countDiscarded) })
-		} else {
+			e.job.Body.Finish(ErrShutdown)
+		default:
 			p.counts.removed.Add(1)
-			it.job.Body.Finish(ErrShutdown)
+			unstarted = append(unstarted, e.task)
 		}
 	}
 	// Only now, or a queued child of a running task would seem cancelled by its parent.
 	p.life.interrupt(ErrShutdown)
 	p.staff()
 	p.quieter.Fire()
-	forEach(cancelled, func(drop func()) { drop() })
+	p.dropEvicted(cancelled, nil)
 	return unstarted
 }
 
@@ -80,24 +80,6 @@ func (p *PoolOf[T]) shut(to State) {
 	for _, holder := range p.holders(false) {
 		holder.Shutdown()
 	}
-}
-
-// evict takes away every item that has not started. The caller holds a reference.
-func (p *PoolOf[T]) evict() []item[T] {
-	p.queue.Close()
-	items := p.evictSide()
-	chunk := make([]item[T], min(p.queue.Len(), batchChunk)+1)
-	for n, status := p.queue.PollBatch(chunk); status == lfqueue.OK; n, status = p.queue.PollBatch(chunk) {
-		items = append(items, chunk[:n]...)
-	}
-	for _, holder := range p.holders(true) {
-		for _, task := range holder.Evict() {
-			p.counts.direct.Add(1)
-			items = append(items, itemOf[T](task))
-		}
-	}
-	p.checkDrained()
-	return items
 }
 
 // AwaitTermination waits until the pool has terminated, when no task is running and none

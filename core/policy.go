@@ -138,7 +138,7 @@ func (l *loan) claim() bool { return l == nil || l.claimed.CompareAndSwap(false,
 // forfeit returns what to do when the function has been collected.
 func (l loan) forfeit(job *seam.Job) func(struct{}) {
 	return func(struct{}) {
-		if l.claim() && !errors.Is(job.Body.Start(), seam.ErrTaken) {
+		if l.claim() && !taken(job.Body.Start()) {
 			job.Body.Finish(ErrDiscarded)
 		}
 	}

@@ -29,15 +29,16 @@ type PoolOf[T any] struct {
 	// config is never nil. It is replaced whole, under reconfiguring.
 	config shim.Pointer[config]
 	// queue is closed by shutdown. With hand-off nothing is ever offered to it.
-	queue   *lfqueue.Queue[item[T]]
-	isFunc  bool // tasks can be nil
-	hooked  bool // there is a before or an after hook
-	handOff bool // the capacity is 0
-	procs   int  // GOMAXPROCS, when the pool was made
-	timing  *timing
-	stall   *stallWatch
-	seats   *cpuSeats
-	quieter seam.Event // the pool may have gone idle
+	queue      *lfqueue.Queue[item[T]]
+	isFunc     bool // tasks can be nil
+	callsTasks bool // T is func(), and handle only calls it
+	hooked     bool // there is a before or an after hook
+	handOff    bool // the capacity is 0
+	procs      int  // GOMAXPROCS, when the pool was made
+	timing     *timing
+	stall      *stallWatch
+	seats      *cpuSeats
+	quieter    seam.Event // the pool may have gone idle
 
 	fixed
 	handle  func(T)
@@ -62,7 +63,7 @@ type PoolOf[T any] struct {
 
 // New returns a running pool of functions. It starts no goroutine until it has a task.
 func New(opts ...Option) (*Pool, error) {
-	return NewOf(func(task func()) { task() }, opts...)
+	return open(&Pool{handle: func(task func()) { task() }, callsTasks: true}, opts)
 }
 
 // NewOf returns a running pool that calls handle for each task, which saves a closure a task.

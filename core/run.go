@@ -1,12 +1,11 @@
 package core
 
 import (
-	"errors"
+	"cmp"
 	"log/slog"
 	"runtime/debug"
 	"time"
 
-	"github.com/ringpool/ringpool/internal/seam"
 	"github.com/ringpool/ringpool/internal/shim"
 )
 
@@ -24,16 +23,18 @@ func (o *outcome) error() error {
 }
 
 // run takes an item through its hooks. Each stage defers the next, so that a Goexit in
-// one skips none of the others.
-func (w *worker[T]) run(it item[T]) {
+// one skips none of the others. adopt says that the item is not yet counted as accepted.
+func (w *worker[T]) run(it item[T], adopt bool) {
 	p := w.pool
 	it, probe := it.unstamp()
-	if it.job != nil {
-		if cause := it.job.Body.Start(); cause != nil {
-			w.rest.sinceSet = false
-			p.dropStarted(it, cause, p.counts.countDiscarded)
-			return
-		}
+	cause := it.start()
+	if adopt && !taken(cause) {
+		w.bump(&w.tally.adopted)
+	}
+	if cause != nil {
+		w.rest.sinceSet = false
+		p.dropStarted(it, cause, p.counts.countDiscarded)
+		return
 	}
 	if p.before == nil {
 		w.runTask(it, probe)
@@ -107,16 +108,12 @@ func (w *worker[T]) bump(count *shim.Uint64) {
 
 // drop discards an accepted item that has not started.
 func (p *PoolOf[T]) drop(it item[T], cause error, count func()) {
-	if it, _ = it.unstamp(); it.job != nil {
-		if cancelled := it.job.Body.Start(); cancelled != nil {
-			cause = cancelled
-		}
-	}
-	p.dropStarted(it, cause, count)
+	it, _ = it.unstamp()
+	p.dropStarted(it, cmp.Or(it.start(), cause), count)
 }
 
 func (p *PoolOf[T]) dropStarted(it item[T], cause error, count func()) {
-	if it.job != nil && errors.Is(cause, seam.ErrTaken) {
+	if taken(cause) {
 		return // its helper has counted it
 	}
 	defer func() {

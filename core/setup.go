@@ -78,9 +78,9 @@ func (w *worker[T]) setupFailed(cause error, reported bool) {
 func (w *worker[T]) giveUp(cause error) {
 	p := w.pool
 	p.backOff()
-	var lost []item[T]
+	var lost []evicted[T]
 	if w.hasFirst && !p.giveBack(w.first) {
-		lost = append(lost, w.first) // ShutdownNow has been, so nobody is left to run it
+		lost = appendEvicted(lost, w.first) // ShutdownNow has been, so nobody is left to run it
 	}
 	for {
 		c := p.load()
@@ -93,8 +93,7 @@ func (w *worker[T]) giveUp(cause error) {
 	}
 	if len(lost) > 0 {
 		p.life.cause.CompareAndSwap(nil, &cause)
-		discarded := fmt.Errorf("%w: %w", ErrDiscarded, cause)
-		forEach(lost, func(it item[T]) { p.drop(it, discarded, p.counts.countDiscarded) })
+		p.dropEvicted(lost, fmt.Errorf("%w: %w", ErrDiscarded, cause))
 	}
 }
 
@@ -122,17 +121,5 @@ func (r *setupRetry) stop() {
 		r.mu.Lock()
 		r.timer.Stop()
 		r.mu.Unlock()
-	}
-}
-
-// forEach calls f for every value, even if some calls end in Goexit.
-func forEach[V any](values []V, f func(V)) {
-	defer func() {
-		if len(values) > 0 {
-			forEach(values[1:], f)
-		}
-	}()
-	for ; len(values) > 0; values = values[1:] {
-		f(values[0])
 	}
 }

@@ -2,7 +2,6 @@ package core
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/ringpool/ringpool/internal/seam"
 	"github.com/ringpool/ringpool/lfqueue"
@@ -15,10 +14,10 @@ func (p *PoolOf[T]) Execute(task T) error {
 	if p.isNil(task) {
 		return ErrNilTask
 	}
-	if p.enqueue(item[T]{task: task}) {
-		return nil
+	if status := p.enqueue(item[T]{task: task}); status != lfqueue.OK {
+		return p.submitSlow(context.Background(), item[T]{task: task}, seam.Policy, status)
 	}
-	return p.submitSlow(context.Background(), item[T]{task: task}, seam.Policy)
+	return nil
 }
 
 // ExecuteWait submits a task, and if the pool is saturated waits for room instead of
@@ -32,10 +31,10 @@ func (p *PoolOf[T]) ExecuteWait(ctx context.Context, task T) error {
 	if ctx.Err() != nil {
 		return p.refuseEnded(ctx)
 	}
-	if p.enqueue(item[T]{task: task}) {
-		return nil
+	if status := p.enqueue(item[T]{task: task}); status != lfqueue.OK {
+		return p.submitSlow(ctx, item[T]{task: task}, seam.Wait, status)
 	}
-	return p.submitSlow(ctx, item[T]{task: task}, seam.Wait)
+	return nil
 }
 
 func (p *PoolOf[T]) refuseEnded(ctx context.Context) error {
@@ -45,16 +44,20 @@ func (p *PoolOf[T]) refuseEnded(ctx context.Context) error {
 	return ctx.Err()
 }
 
-// enqueue is the steady path of a submission. It reports false if more is needed.
-func (p *PoolOf[T]) enqueue(it item[T]) bool {
+// untried is the status of an item that the steady path did not offer to the queue.
+const untried = lfqueue.Empty
+
+// enqueue is the steady path of a submission.
+func (p *PoolOf[T]) enqueue(it item[T]) lfqueue.Status {
 	cfg := p.config.Load()
-	if !p.queueing(cfg) || p.timing != nil && p.timing.samples(p.queue.Offered()) || p.queue.Offer(it) != lfqueue.OK {
-		return false
+	if !p.queueing(cfg) || p.timing != nil && p.timing.samples(p.queue.Offered()) {
+		return untried
 	}
-	if p.lot.NeedsWake() || ctl(p.ctl.Load()) < cfg.queueFrom || p.config.Load() != cfg {
+	status := p.queue.Offer(it)
+	if status == lfqueue.OK && (p.lot.NeedsWake() || ctl(p.ctl.Load()) < cfg.queueFrom || p.config.Load() != cfg) {
 		p.announce(cfg)
 	}
-	return true
+	return status
 }
 
 // queueing reports whether all that a submission has to do is offer itself to the queue.
@@ -72,13 +75,14 @@ func (p *PoolOf[T]) announce(cfg *config) {
 	}
 }
 
-func (p *PoolOf[T]) submitSlow(ctx context.Context, it item[T], mode seam.Mode) error {
+// submitSlow takes over from the steady path, which ended in tried.
+func (p *PoolOf[T]) submitSlow(ctx context.Context, it item[T], mode seam.Mode, tried lfqueue.Status) error {
 	it = p.sample(it)
-	if mode == seam.Policy && p.config.Load().policy == Block {
-		mode = seam.Wait
-	}
-	if mode == seam.Wait {
-		if p.line.mode.Load() == lineUrgent {
+	cfg := p.config.Load()
+	if mode == seam.Wait || mode == seam.Policy && cfg.policy == Block {
+		// A second try might win the one cell just freed, and so follow the workers round
+		// the ring, cell by cell, fighting them for every cache line.
+		if p.line.mode.Load() == lineUrgent || tried == lfqueue.Full && p.load().count() >= cfg.most && !p.outwait(cfg) {
 			return p.waitInLine(ctx, it)
 		}
 		switch p.admit(it, canWait) {
@@ -102,58 +106,4 @@ func (p *PoolOf[T]) submitSlow(ctx context.Context, it item[T], mode seam.Mode) 
 		return err
 	}
 	return p.reject(err)
-}
-
-// batchChunk is how many tasks of a batch enter the queue in one step.
-const batchChunk = 128
-
-// ExecuteBatch submits tasks in order, waiting for room as [PoolOf.ExecuteWait] does, and
-// returns how many it accepted: all of them, or those before the error. If any task is
-// nil it accepts none. It keeps no reference to the slice.
-func (p *PoolOf[T]) ExecuteBatch(ctx context.Context, tasks []T) (accepted int, err error) {
-	for i := range tasks {
-		if p.isNil(tasks[i]) {
-			return 0, fmt.Errorf("%w at index %d", ErrNilTask, i)
-		}
-	}
-	if len(tasks) == 0 && !p.load().running() {
-		return 0, ErrShutdown
-	}
-	for accepted < len(tasks) {
-		if ctx.Err() == nil {
-			accepted += p.offerChunk(tasks[accepted:])
-		}
-		if accepted < len(tasks) {
-			if err := p.ExecuteWait(ctx, tasks[accepted]); err != nil {
-				return accepted, err
-			}
-			accepted++
-		}
-	}
-	return accepted, nil
-}
-
-// offerChunk queues one chunk of tasks, or as much of it as fits, if nothing else is due.
-func (p *PoolOf[T]) offerChunk(tasks []T) int {
-	cfg := p.config.Load()
-	if !p.queueing(cfg) {
-		return 0
-	}
-	var buffer [batchChunk]item[T]
-	chunk := buffer[:min(len(tasks), batchChunk, cfg.capacity)]
-	for i := range chunk {
-		chunk[i].task = tasks[i]
-	}
-	if p.timing != nil {
-		for i, first := 0, p.queue.Offered(); i < len(chunk); i++ {
-			if p.timing.samples(first + uint64(i)) {
-				chunk[i] = chunk[i].stamped(p.now())
-			}
-		}
-	}
-	n, _ := p.queue.OfferBatch(chunk) // ExecuteWait deals with a full or closed queue
-	if n > 0 {
-		p.announce(cfg)
-	}
-	return n
 }

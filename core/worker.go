@@ -141,10 +141,14 @@ func (w *worker[T]) serve() {
 			w.endSearch()
 		}
 		if it.job != nil || p.hooked {
-			w.run(it)
+			w.run(it, false)
 		} else {
 			w.bare = true
-			w.handle(it.task)
+			if p.callsTasks {
+				asFunc(it.task)()
+			} else {
+				w.handle(it.task)
+			}
 			w.bare = false
 			// Whoever needs this count before the worker's next load waits for its next fence.
 			shim.StoreRelease(&w.tally.completed, w.tally.completed.Load()+1)

@@ -2,20 +2,35 @@ package lfqueue
 
 import "github.com/ringpool/ringpool/internal/shim"
 
-// The first pauses of a backoff. Each doubles a few times.
 const (
-	lostNanos = 300
-	waitNanos = 50
+	watchNanos = 1000 // between a loser's looks at the index, each of which costs the winner a miss
+	briskNanos = 100  // a value: about the time that the index takes to go to another core and back
+	mostLooks  = 32
+	waitNanos  = 50
 )
 
 // backoff paces the retries of one operation.
-type backoff struct{ losses, waits uint8 }
+type backoff struct {
+	hasLost bool
+	waits   uint8
+}
 
-// lost follows a race lost to a peer on the same side. Staying off the index for a
-// while lets the winner keep its cache line, which is worth more than a prompt retry.
-func (b *backoff) lost() {
-	shim.Spin(lostNanos << b.losses)
-	b.losses = min(b.losses+1, 4)
+// lost follows a race for index that a peer on the same side has won. Most are chance, and a
+// prompt retry wins. But peers that come back within a cache line's travel time are quicker
+// alone than shared, so the loser stays away, for a bounded time, while they keep that pace.
+func (b *backoff) lost(index *shim.Uint64) {
+	if !b.hasLost {
+		b.hasLost = true
+		return
+	}
+	seen := index.Load()
+	for range mostLooks {
+		shim.Spin(watchNanos)
+		before := seen
+		if seen = index.Load(); (seen-before)/step < watchNanos/briskNanos {
+			return
+		}
+	}
 }
 
 // wait follows the sight of a cell that a peer has claimed and not yet released. A

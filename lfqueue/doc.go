@@ -17,7 +17,8 @@
 // cells: Poll, once the unfilled cell is the oldest, and Offer, once the ring has
 // come round to the unemptied cell. They yield until it resumes, because any
 // other answer would be false. So the queue is not lock-free in the strict sense;
-// a design that is costs a second locked instruction on every Offer.
+// Nikolaev's NCQ, which is, needs five locked instructions a value in place of two,
+// and made the pool over a third slower.
 //
 // # Design
 //

@@ -45,7 +45,7 @@ func (q *Queue[T]) claimBack(want int, raced bool) (r *ring[T], t uint64, n int,
 	var pace backoff
 	for {
 		if raced {
-			pace.lost()
+			pace.lost(&q.back.Load().tail)
 			raced = false
 		}
 		r = q.back.Load()

@@ -49,7 +49,7 @@ func (q *Queue[T]) claimFront(want int, raced bool) (r *ring[T], h uint64, n int
 	var pace backoff
 	for {
 		if raced {
-			pace.lost()
+			pace.lost(&q.front.Load().head)
 			raced = false
 		}
 		r = q.front.Load()

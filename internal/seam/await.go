@@ -62,7 +62,7 @@ func (p *Promise[T]) help(helper *Permit) (retry <-chan struct{}, _ *Permit) {
 		retry = p.changed.Listen()
 	}
 	if p.phaseNow() == ready {
-		retry, ok := helper.Help(p.port, func(w Worker) { w.RunQueued(&p.Job) })
+		retry, ok := helper.Help(p.port, &p.Job)
 		if !ok {
 			return nil, nil
 		}
@@ -100,7 +100,7 @@ func (p *Promise[T]) Watch() {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.unwatch == nil && !p.Settled() {
-		p.unwatch = context.AfterFunc(p.parent, func() { p.noticeParent() })
+		p.unwatch = shim.OnDone(p.parent, func() { p.noticeParent() })
 	}
 }
 

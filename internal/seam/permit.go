@@ -85,11 +85,18 @@ func (p *Permit) on(host Host) *Permit {
 	return p
 }
 
-// Help makes progress on behalf of a job of port that has not started. It calls own, which
-// runs that job, unless port is another gate than the holder's; then it runs whatever the
-// gate lets start. It returns !ok if the caller may not help at all, and else a channel if
-// it did nothing, which is closed when another try may do better.
-func (p *Permit) Help(port Port, own func(Worker)) (retry <-chan struct{}, ok bool) {
+// Help makes progress on behalf of a job that port has accepted and not started. It runs that
+// job, unless port is another gate than the holder's; then it runs whatever the gate lets start.
+// It returns !ok if the caller may not help at all, and else a channel if it did nothing, which
+// is closed when another try may do better.
+func (p *Permit) Help(port Port, job *Job) (retry <-chan struct{}, ok bool) {
+	if _, held := port.(Gate); held {
+		return p.help(port, func(w Worker) { w.Run(Task{Job: job}) })
+	}
+	return p.help(port, func(w Worker) { w.RunQueued(job) })
+}
+
+func (p *Permit) help(port Port, own func(Worker)) (retry <-chan struct{}, ok bool) {
 	thread := p.thread.Load()
 	if thread != 0 && thread != osthread.ID() {
 		return nil, false
@@ -134,7 +141,7 @@ func (p *Permit) Submit(ctx context.Context, port Port, job *Job, mode Mode) err
 			break
 		}
 		ran := false
-		retry, ok := p.Help(port, func(w Worker) { ran = true; w.Run(Task{Job: job}) })
+		retry, ok := p.help(port, func(w Worker) { ran = true; w.Run(Task{Job: job}) })
 		switch {
 		case ran:
 			return nil

@@ -147,6 +147,7 @@ type Runner interface {
 // Worker is one of the pool's workers, for the length of a call.
 type Worker interface {
 	// Run counts a task as accepted, and runs it with the pool's hooks and panic handler.
+	// A job that has been taken already is not counted again.
 	// It never panics, but it does not return if the task calls Goexit.
 	Run(t Task)
 	// RunQueued is Run for a job that the pool has counted as accepted already.

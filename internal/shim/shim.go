@@ -3,6 +3,7 @@
 package shim
 
 import (
+	"context"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -50,6 +51,9 @@ func Since(t time.Time) time.Duration { return time.Since(t) }
 
 // AfterFunc calls f on its own goroutine after d.
 func AfterFunc(d time.Duration, f func()) *Timer { return time.AfterFunc(d, f) }
+
+// OnDone calls f on its own goroutine once ctx has ended, unless stop is called first.
+func OnDone(ctx context.Context, f func()) (stop func() bool) { return context.AfterFunc(ctx, f) }
 
 // Signal leaves a token in c, which has capacity 1, unless one is there already.
 func Signal(c chan<- struct{}) {
