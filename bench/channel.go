@@ -182,7 +182,7 @@ func channelPerShard(s Shape, t *Tasks) (Pool, error) {
 // Unlike a priority lane, it lets the lowest level starve.
 func channelPerLevel(s Shape, t *Tasks) (Pool, error) {
 	funcs := t.Funcs()
-	var levels [3]chan func()
+	var levels [priorities]chan func()
 	for i := range levels {
 		levels[i] = make(chan func(), s.Queue)
 	}

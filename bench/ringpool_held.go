@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/ringpool/ringpool/core"
+	"github.com/ringpool/ringpool/lane"
 	"github.com/ringpool/ringpool/schedule"
 )
 
@@ -30,3 +31,26 @@ var fireScheduled = onPool(nil, func(pool *core.Pool, s Shape, t *Tasks) (Pool, 
 		return err
 	})}, nil
 })
+
+var limitLane = onPool(nil, func(pool *core.Pool, s Shape, t *Tasks) (Pool, error) {
+	l, err := lane.NewLimit(pool, s.Limit, lane.WithBacklog(s.Queue))
+	ctx := context.Background()
+	return Pool{Submit: Each(t.Funcs(), func(task func()) error { return l.ExecuteWait(ctx, task) })}, err
+})
+
+// keyedLane and priorityLane get as much backlog as their baselines' channels hold together.
+var (
+	keyedLane = onPool(nil, func(pool *core.Pool, s Shape, t *Tasks) (Pool, error) {
+		l, err := lane.NewKeyed[int](pool, lane.WithBacklog(s.Workers*s.Queue))
+		return byKey(s, t, l.ExecuteWait), err
+	})
+	priorityLane = onPool(nil, func(pool *core.Pool, s Shape, t *Tasks) (Pool, error) {
+		l, err := lane.NewPriority(pool, priorities, lane.WithBacklog(priorities*s.Queue))
+		return byKey(s, t, l.ExecuteWait), err
+	})
+)
+
+func byKey(s Shape, t *Tasks, submit func(context.Context, int, func()) error) Pool {
+	ctx, funcs := context.Background(), t.Funcs()
+	return Pool{Submit: Each(t.Indices(), func(i int) error { return submit(ctx, s.Key(i), funcs[i]) })}
+}

@@ -52,6 +52,7 @@ func sections() []section {
 		{"Other ways in", entryRows()},
 		{"Saturation policies", policyRows()},
 		{"Futures, groups and maps", resultRows()},
+		{"Lanes", laneRows()},
 		{"Scheduled tasks", timerRows()},
 		{"Queues", queueRows()},
 		{"Other shapes", shapeRows()},

@@ -72,9 +72,11 @@ func (r *Runner) Run(ctx context.Context, c Contender, n int) (Result, error) {
 		}
 	}
 	// The pool's start-up and the runtime allocate a little in every run. Unrounded, that would
-	// read as a change in allocations between two runs of the same code.
+	// read as a change between two runs of the same code.
 	for unit, v := range values {
-		values[unit] = math.Round(v*100) / 100
+		if values[unit] = math.Round(v*100) / 100; unit == UnitBytes || unit == UnitRetained {
+			values[unit] = math.Round(v)
+		}
 	}
 	return Result{Tasks: n, Values: values}, nil
 }

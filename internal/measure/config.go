@@ -3,6 +3,7 @@
 package measure
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -18,8 +19,13 @@ import (
 // maxProcs keeps a mistyped -procs from exhausting memory: the runtime allocates for each P.
 const maxProcs = 1024
 
-// usualRounds applies unless the user or the workload says otherwise.
-const usualRounds = 6
+const (
+	usualRounds = 6 // unless the user or the workload says otherwise
+	quickRounds = 2 // the most that a workload may ask for itself in the quick run, to end within a minute
+)
+
+// UsualTime is the default length of a calibrated run.
+const UsualTime = 40 * time.Millisecond
 
 // A Config says what to measure and for how long.
 type Config struct {
@@ -64,6 +70,16 @@ func (c Config) check() error {
 	return nil
 }
 
+// quick reports that c asks for the quick workloads alone.
+func (c Config) quick() bool { return !c.All && c.Workloads == "" }
+
+func (c Config) rounds(w bench.Workload) int {
+	if c.quick() {
+		w.Rounds = min(w.Rounds, quickRounds)
+	}
+	return cmp.Or(c.Rounds, w.Rounds, usualRounds)
+}
+
 // sweep returns the GOMAXPROCS values to run at.
 func (c Config) sweep(current int) ([]int, error) {
 	if c.Procs == "" {
@@ -96,7 +112,7 @@ func (c Config) choose(catalogue []bench.Workload) ([]bench.Workload, error) {
 		w.Contenders = slices.DeleteFunc(slices.Clone(w.Contenders), func(c bench.Contender) bool {
 			return !contenders.MatchString(c.Name)
 		})
-		if workloads.MatchString(w.Name) && (w.Quick || c.All || c.Workloads != "") && len(w.Contenders) > 0 {
+		if workloads.MatchString(w.Name) && (w.Quick || !c.quick()) && len(w.Contenders) > 0 {
 			chosen = append(chosen, w)
 		}
 	}

@@ -1,7 +1,6 @@
 package measure
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,7 +65,7 @@ func interleave(ctx context.Context, c Config, w bench.Workload, results *writer
 			return err
 		}
 	}
-	for round := range cmp.Or(c.Rounds, w.Rounds, usualRounds) {
+	for round := range c.rounds(w) {
 		for turn := range w.Contenders {
 			i := (round + turn) % len(w.Contenders)
 			result, err := runner.Run(ctx, w.Contenders[i], sizes[i])

@@ -9,7 +9,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/ringpool/ringpool/bench"
 	"github.com/ringpool/ringpool/internal/measure"
@@ -20,7 +19,7 @@ import (
 // Report is benchcmp report: it measures every workload beside the baselines and the peers, and
 // rewrites RESULTS.md, its charts and its raw results. After -h it returns [flag.ErrHelp].
 func Report(ctx context.Context, args []string, stdout, stderr io.Writer) (err error) {
-	config := measure.Config{All: true, Time: 40 * time.Millisecond}
+	config := measure.Config{All: true, Time: measure.UsualTime}
 	fs := flag.NewFlagSet("benchcmp report", flag.ContinueOnError)
 	config.Register(fs)
 	dir := fs.String("dir", "", "write under `directory` rather than the root of the checkout")

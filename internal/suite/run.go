@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"time"
 
 	"github.com/ringpool/ringpool/bench"
 	"github.com/ringpool/ringpool/internal/measure"
@@ -19,7 +18,7 @@ import (
 // Run is benchcmp run: it measures ringpool beside the baselines and prints the tables.
 // After -h it returns [flag.ErrHelp].
 func Run(ctx context.Context, args []string, stdout, stderr io.Writer) error {
-	config := measure.Config{Time: 50 * time.Millisecond}
+	config := measure.Config{Time: measure.UsualTime}
 	fs := flag.NewFlagSet("benchcmp run", flag.ContinueOnError)
 	config.Register(fs)
 	peers := fs.Bool("peers", false, "include the libraries in bench/peers; needs a checkout of ringpool")

@@ -7,7 +7,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/ringpool/ringpool/bench"
 	"github.com/ringpool/ringpool/bench/peers"
@@ -15,7 +14,7 @@ import (
 )
 
 func main() {
-	config := measure.Config{Time: 50 * time.Millisecond}
+	config := measure.Config{Time: measure.UsualTime}
 	config.Register(flag.CommandLine)
 	flag.Parse()
 	if err := measure.Run(context.Background(), config, bench.Workloads(peers.Libraries()...), os.Stdout, os.Stderr); err != nil {
