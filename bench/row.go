@@ -53,9 +53,9 @@ func sections() []section {
 		{"Saturation policies", policyRows()},
 		{"Futures, groups and maps", resultRows()},
 		{"Lanes", laneRows()},
-		{"Scheduled tasks", timerRows()},
 		{"Queues", queueRows()},
 		{"Other shapes", shapeRows()},
+		{"Scheduled tasks", timerRows()},
 		{"Memory and scale", scaleRows()},
 	}
 }
