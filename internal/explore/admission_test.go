@@ -146,3 +146,23 @@ func TestExplorePollingWorkersMissNothing(t *testing.T) {
 		}, core.Single(), core.WithQueue(0), core.WithPolling(1))
 	})
 }
+
+// A pool with a main lock would fail this: the frozen goroutine would be holding it.
+func TestExploreAFrozenSubmitterHoldsUpNoCall(t *testing.T) {
+	const longest = 60 // operations in a submission
+	check(t, 0, func(s *scene) {
+		if explore.Choose(2) == 1 {
+			s.warm()
+		}
+		limit := explore.Choose(longest + 1)
+		returned, thaw := explore.RunFor(limit, func() { s.execute(nil, core.ErrShutdown) })
+		explore.Require(returned || limit < longest, "a submission takes more steps than are tried")
+		explore.Unexplored(func() {
+			// A worker may be spinning for the frozen submitter's cell, so there is no rest to wait for.
+			s.execute(nil)
+			s.pool.Stats()
+			s.pool.Shutdown()
+			thaw()
+		})
+	}, core.Single(), core.WithQueue(4))
+}

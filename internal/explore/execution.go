@@ -154,7 +154,9 @@ func (e *Execution) advance(running *thread) {
 	e.step, e.repeats = access{by: t, blocking: t.next.kind != forNothing}, 0
 	t.last, t.fuel = e.steps, max(t.fuel-1, -1)
 	e.see(e.contexts)
-	e.trace.take(e.steps, t)
+	if e.unexplored == 0 {
+		e.trace.take(e.steps, t)
+	}
 	if t.next.kind == forClock {
 		if e.read(&e.clock); t.next.until > e.now {
 			e.now = t.next.until

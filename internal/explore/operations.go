@@ -69,7 +69,9 @@ func (e *Execution) Load(o *Object) {
 // Wrote says that the current step has changed o.
 func (e *Execution) Wrote(o *Object) {
 	o.writer, e.step.wrote = e.current.history, true
-	e.trace.wrote()
+	if e.unexplored == 0 {
+		e.trace.wrote()
+	}
 }
 
 // Lock takes the lock o.

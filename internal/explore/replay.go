@@ -62,7 +62,8 @@ func (r *replayer) decide(e *Execution) int {
 	return d.id
 }
 
-// A trace notes where in the source each step was. Its methods do nothing on a nil trace.
+// A trace notes where in the source each explored step was, with a star if it wrote.
+// Its methods do nothing on a nil trace.
 type trace struct {
 	pending map[*thread]string
 	turns   []turn

@@ -53,6 +53,7 @@ type task struct {
 	returned, discarded int
 	// outcome, for a future, returns how it has settled.
 	outcome func() error
+	got     *error // what Get has returned
 }
 
 // check explores a script on a new pool, which it then shuts down.

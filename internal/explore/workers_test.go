@@ -134,32 +134,28 @@ func failingAfter(n int32) func() func(...core.Option) (*core.Pool, error) {
 }
 
 func TestExploreSetUpThatFailsForGood(t *testing.T) {
-	submit := func(tasks int) func(*scene) {
-		return func(s *scene) {
-			s.understaffed = true
-			s.race(func() {
-				for range tasks {
-					s.execute(nil)
-				}
-				s.close()
-			})
+	submit := func(s *scene, tasks int) {
+		s.understaffed = true
+		for range tasks {
+			s.execute(nil)
 		}
 	}
-	ranAll := func(tasks int) func(*scene) {
+	runAll := func(tasks int) func(*scene) {
 		return func(s *scene) {
-			submit(tasks)(s)
+			s.race(func() { submit(s, tasks) })
 			explore.Require(len(s.started) == tasks, "%d tasks ran, although a worker was set up", len(s.started))
 		}
 	}
-	t.Run("after four", func(t *testing.T) {
-		checkOn(t, explore.Sampled, failingAfter(4), ranAll(8), core.Fixed(6), core.WithQueue(8))
-	})
-	t.Run("after one", func(t *testing.T) { checkOn(t, 2, failingAfter(1), ranAll(2), core.Fixed(2), core.WithQueue(2)) })
-	t.Run("from the start", func(t *testing.T) { checkOn(t, 2, failingAfter(0), submit(2), core.Fixed(2), core.WithQueue(2)) })
+	closing := func(s *scene) { s.race(func() { submit(s, 2); s.close() }) }
+	two := []core.Option{core.Fixed(2), core.WithQueue(2)}
+	t.Run("after four", func(t *testing.T) { checkOn(t, explore.Sampled, failingAfter(4), runAll(8), core.Fixed(6)) })
+	t.Run("after one", func(t *testing.T) { checkOn(t, 2, failingAfter(1), runAll(2), two...) })
+	t.Run("after one, against Close", func(t *testing.T) { checkOn(t, 1, failingAfter(1), closing, two...) })
+	t.Run("from the start, against Close", func(t *testing.T) { checkOn(t, 1, failingAfter(0), closing, two...) })
 	t.Run("against ShutdownNow", func(t *testing.T) {
 		checkOn(t, 2, failingAfter(0), func(s *scene) {
 			s.understaffed = true
 			s.race(func() { s.execute(nil, core.ErrShutdown) }, s.shutdownNow)
-		}, core.Fixed(2), core.WithQueue(2))
+		}, two...)
 	})
 }

@@ -1,0 +1,190 @@
+//go:build explore
+
+package lfqueue
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/anishathalye/porcupine"
+
+	"github.com/ringpool/ringpool/internal/explore"
+	"github.com/ringpool/ringpool/internal/shim"
+)
+
+// A scripted queue runs programs, one letter an operation, and keeps their history:
+//
+//	o Offer   O OfferBatch of 2   p Poll   P PollBatch of 2   c Close
+type scripted struct {
+	*Queue[byte]
+	capacity int
+	clock    shim.Int64 // its steps also order the writes to history
+	history  []porcupine.Operation
+}
+
+// A move is a completed operation, with the values that entered or left.
+type move struct {
+	op     rune
+	values string
+	status Status
+}
+
+// newScripted starts two positions short of wrap-around, on a ring of the given size.
+func newScripted(capacity, cells int) *scripted {
+	limit := uint64(unlimited)
+	if capacity != math.MaxInt {
+		limit = uint64(capacity) * step
+	}
+	return &scripted{Queue: newAt[byte](limit, math.MaxUint64-2*step+1, cells), capacity: capacity}
+}
+
+func (q *scripted) run(program string) {
+	for _, op := range program {
+		call := q.clock.Add(1)
+		m, values, n := move{op: op}, []byte{byte(2 * call), byte(2*call + 1)}, 1
+		switch op {
+		case 'o':
+			m.status = q.Offer(values[0])
+		case 'O':
+			n, m.status = q.OfferBatch(values)
+		case 'p':
+			values[0], m.status = q.Poll()
+		case 'P':
+			n, m.status = q.PollBatch(values)
+		case 'c':
+			q.Close()
+		}
+		if m.status == OK {
+			m.values = string(values[:n])
+		}
+		end := q.clock.Add(1)
+		q.history = append(q.history, porcupine.Operation{Input: m, Call: call, Return: end})
+	}
+}
+
+type contents struct {
+	values string
+	closed bool
+}
+
+// allows is the specification: whether a queue that holds c can make the move, and what it then holds.
+func (q *scripted) allows(c contents, m move) (bool, contents) {
+	room, n := q.capacity-len(c.values), len(m.values)
+	switch {
+	case m.op == 'c':
+		return true, contents{c.values, true}
+	case m.status == Full:
+		return !c.closed && room == 0, c
+	case m.status == Empty:
+		return !c.closed && c.values == "", c
+	case m.op == 'o' || m.op == 'O':
+		if m.status == Closed {
+			return c.closed, c
+		}
+		return !c.closed && n <= room && (m.op == 'o' || n == min(room, 2)), contents{c.values + m.values, false}
+	case m.status == Closed:
+		return c.closed && c.values == "", c
+	}
+	return n > 0 && n <= len(c.values) && c.values[:n] == m.values, contents{c.values[min(n, len(c.values)):], c.closed}
+}
+
+// verify drains the queue and checks the whole history, unless it is among those verified.
+func (q *scripted) verify(verified map[string]bool) {
+	explore.Rest()
+	explore.Unexplored(func() {
+		for q.run("c"); !q.Drained(); {
+			q.run("P")
+		}
+		q.run("p")
+	})
+	text := fmt.Sprint(q.history)
+	if !verified[text] {
+		verified[text] = porcupine.CheckOperations(porcupine.Model{
+			Init: func() any { return contents{} },
+			Step: func(c, m, _ any) (bool, any) { return q.allows(c.(contents), m.(move)) },
+		}, q.history)
+	}
+	explore.Require(verified[text], "not linearizable: %+v", q.history)
+}
+
+func TestExploreQueueIsLinearizable(t *testing.T) {
+	for _, c := range []struct {
+		name            string
+		bound           int
+		capacity, cells int
+		before          string
+		programs        []string
+	}{
+		{"one cell", 2, 1, 1, "", []string{"oo", "op", "p"}},
+		{"full", 2, 2, 2, "oo", []string{"po", "p", "oo"}},
+		{"capacity below the ring's size", 2, 3, 4, "oo", []string{"oo", "o", "pp"}},
+		{"empty", 2, 2, 2, "", []string{"o", "op", "pp"}},
+		{"growing", 2, 4, 1, "o", []string{"oo", "o", "pp"}},
+		{"unbounded", 2, math.MaxInt, 1, "o", []string{"O", "op", "P"}},
+		{"closing as it grows", 2, 4, 1, "o", []string{"oo", "c", "pp"}},
+		{"batches", 2, 3, 4, "", []string{"OO", "oP", "P"}},
+		{"batches as it grows", 2, 3, 2, "o", []string{"Oc", "Pp", "O"}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			verified := map[string]bool{}
+			explore.Check(t, c.bound, func() {
+				q := newScripted(c.capacity, c.cells)
+				explore.Unexplored(func() { q.run(c.before) })
+				for _, program := range c.programs {
+					explore.Go(func() { q.run(program) })
+				}
+				q.verify(verified)
+			})
+		})
+	}
+}
+
+// mayWait reports whether op needs a cell that a peer has claimed and not released, which is the
+// one case in which the package's guarantee lets it wait.
+func (q *scripted) mayWait(op rune) bool {
+	if op == 'p' || op == 'P' {
+		r := q.front.Load()
+		h := r.head.Load()
+		return r.tail.Load()&^flags != h && r.cell(h).stamp.Load() == h
+	}
+	r := q.back.Load()
+	t := r.tail.Load()
+	needs := map[rune][]uint64{'o': {t}, 'O': {t, t + step}}[op]
+	return slices.ContainsFunc(needs, func(position uint64) bool {
+		last := position - r.lap()
+		return int64(r.head.Load()-last) > 0 && r.cell(position).stamp.Load() == last+filled
+	})
+}
+
+func TestExploreAFrozenPeerDelaysOnlyThoseWhoNeedItsCell(t *testing.T) {
+	const longest = 45 // steps in an operation that waits for nobody
+	befores := []string{"", "o", "oo", "ooo"}
+	others := []string{"ppopp", "oopoopoop", "OPOP", "copp"}
+	for _, peer := range "oOpPc" {
+		t.Run(string(peer), func(t *testing.T) {
+			verified, waits := map[string]bool{}, 0
+			explore.Check(t, 0, func() {
+				q := newScripted(3, 2<<explore.Choose(2))
+				q.run(befores[explore.Choose(len(befores))])
+				steps, program := explore.Choose(longest+1), others[explore.Choose(len(others))]
+				returned, thaw := explore.RunFor(steps, func() { q.run(string(peer)) })
+				explore.Require(returned || steps < longest, "the peer takes more steps than are tried")
+				for _, op := range program {
+					if returned, resume := explore.RunFor(2*longest, func() { q.run(string(op)) }); !returned {
+						explore.Require(q.mayWait(op), "%c waits for a peer that is frozen after %d steps", op, steps)
+						waits++
+						resume()
+						break
+					}
+				}
+				thaw()
+				q.verify(verified)
+			})
+			if (waits > 0) != (peer != 'c') {
+				t.Errorf("others waited %d times; every operation but Close has a step at which they must", waits)
+			}
+		})
+	}
+}
