@@ -29,7 +29,6 @@ type node struct {
 
 // A backlog is what the queues of a lane have in common.
 type backlog[K comparable] struct {
-	size int
 	// longer[n] counts the queues with more than n tasks, and is never 0. It is kept only
 	// if measured.
 	longer   []int32
@@ -63,7 +62,6 @@ func (b *backlog[K]) push(q *queue[K], task seam.Task) {
 		b.longer[q.size]++
 	}
 	q.size++
-	b.size++
 }
 
 func (b *backlog[K]) pop(q *queue[K]) seam.Task {
@@ -75,7 +73,6 @@ func (b *backlog[K]) pop(q *queue[K]) seam.Task {
 		b.spares++
 	}
 	q.size--
-	b.size--
 	if b.measured {
 		if b.longer[q.size]--; b.longer[q.size] == 0 {
 			if b.longer = b.longer[:q.size]; q.size == 0 && cap(b.longer) > spares {

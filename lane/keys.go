@@ -46,10 +46,15 @@ func (o *keys[K]) expect(at address[K]) *queue[K] {
 	if o.queues++; o.queues > len(o.buckets)/4 {
 		o.resize(2 * len(o.buckets))
 	}
-	bucket := o.bucket(at.hash)
-	q.address, q.chain, *bucket = at, *bucket, q
+	o.chain(q, at)
 	o.enter(q)
 	return q
+}
+
+// chain puts q in the table, at an address.
+func (o *keys[K]) chain(q *queue[K], at address[K]) {
+	bucket := o.bucket(at.hash)
+	q.address, q.chain, *bucket = at, *bucket, q
 }
 
 func (o *keys[K]) resize(size int) {
@@ -105,7 +110,26 @@ func (o *keys[K]) finished(q *queue[K]) {
 		q.chain, o.spare = o.spare, q
 		o.spares++
 	}
-	if len(o.buckets) > 4*spares && o.queues < len(o.buckets)/16 {
+	o.queues--
+	o.shrinkTo(4 * spares)
+}
+
+func (o *keys[K]) pass(q *queue[K], to address[K]) bool {
+	if o.inRing > 0 || q.size > 0 {
+		return false
+	}
+	if other := o.find(to); other != nil {
+		return other == q
+	}
+	o.unchain(q)
+	o.chain(q, to)
+	o.shrinkTo(fewestBuckets) // so that the runners share few cache lines
+	return true
+}
+
+// shrinkTo halves the table if it is sparse, and larger than size.
+func (o *keys[K]) shrinkTo(size int) {
+	if len(o.buckets) > size && o.queues < len(o.buckets)/16 {
 		o.resize(len(o.buckets) / 2)
 	}
 }
@@ -124,6 +148,7 @@ func (o *keys[K]) withdraw() (queues []*queue[K]) {
 	for o.ready() {
 		q := o.next()
 		o.unchain(q)
+		o.queues--
 		queues = append(queues, q)
 	}
 	return queues
@@ -136,5 +161,4 @@ func (o *keys[K]) unchain(q *queue[K]) {
 		link = &(*link).chain
 	}
 	*link = q.chain
-	o.queues--
 }

@@ -21,16 +21,18 @@ const unlimited = math.MaxInt
 // sort it into queues and take one task at a time, under out. Whoever needs both takes out first.
 //
 // No task is stranded, because whenever the locks are free and a slot is too (running < limit),
-// a task in the inbox or one that could start implies that a runner has been called. One call is
+// a task that is unsorted or could start implies that a runner has been called. One call is
 // enough for any number of tasks: a runner that takes a task and leaves another calls the next.
 type lane[K comparable] struct {
 	host seam.Host
 	settings
+	ranked   bool // a new task may have to start before older ones
+	parallel bool // GOMAXPROCS was above 1, so spinning can help
 	// These are written under both locks, so either is enough to read them.
 	limit   int
 	running int // runners and assistants
-	// called is true from the scheduling of a runner to its arrival. It is written under in,
-	// and lowered under out too.
+	// called is true from the scheduling of a runner until it takes a slot. It is written
+	// under in, and lowered under out too.
 	called shim.Bool
 	// freed tells assistants that a task may be able to start.
 	freed seam.Event
@@ -38,23 +40,32 @@ type lane[K comparable] struct {
 
 	in    shim.Mutex
 	inbox []entry[K]
-	// credit is how many more tasks surely fit, whatever their keys. It is 0 while anyone waits.
-	credit int
+	// credit is how many more tasks surely fit. It is not above 0 while anyone waits.
+	credit   int
+	accepted uint64
+	sent     spread // of the inbox
 	// attached is true while there is a task, a runner or a call. Once the pool has
 	// evicted the lane it means nothing.
 	attached bool
 	hold     seam.Hold
 	_        cpu.CacheLinePad
 
-	out      shim.Mutex
-	order    order[K]
-	backlog  backlog[K]
-	emptied  []entry[K] // the next inbox
-	round    int        // starts left before the inbox is collected again
-	line     list.List  // of *waiter[K], who lack room in the backlog
-	waiting  int        // in line, and in the lines of the queues
-	accepted uint64     // apart from the inbox
-	rejected uint64
+	// These change with every task, so they come first, to share a cache line.
+	out     shim.Mutex
+	cursor  int
+	started uint64
+	wiped   int
+	_       cpu.CacheLinePad
+
+	batch     []entry[K] // passed on up to cursor, and zero up to wiped
+	pace      int        // tasks that fit in a time slice, as far as is known
+	order     order[K]
+	waiting   int    // in line, and in the lines of the queues
+	collected spread // of the whole batch
+	round     int    // starts left before newer tasks are sorted
+	backlog   backlog[K]
+	line      list.List // of *waiter[K], who lack room in the backlog
+	rejected  uint64
 }
 
 // An address names a queue.
@@ -83,6 +94,9 @@ type order[K comparable] interface {
 	nextFor(own *queue[K]) *queue[K]
 	// finished says that a task of q has ended.
 	finished(q *queue[K])
+	// pass is finished, expect and next in one step, with q for the queue at the address. It does
+	// nothing, and reports false, if any task that has been sorted should start first.
+	pass(q *queue[K], to address[K]) bool
 	// round returns how many tasks may start before newer ones must be considered.
 	round() int
 	// withdraw returns every queue that has work, all of which is about to be removed.
@@ -91,12 +105,13 @@ type order[K comparable] interface {
 
 func (l *lane[K]) init(pool *core.Pool, s settings, limit int, o order[K]) {
 	l.host, l.settings, l.limit, l.order = pool.Port().Host(), s, limit, o
+	l.parallel, l.pace = shim.Procs() > 1, 1
 	l.backlog.measured = s.share < s.capacity
 }
 
 func (l *lane[K]) lockBoth() {
-	l.out.Lock()
-	l.in.Lock()
+	l.lock(&l.out)
+	l.lock(&l.in)
 }
 
 func (l *lane[K]) unlockBoth() {
@@ -104,51 +119,36 @@ func (l *lane[K]) unlockBoth() {
 	l.out.Unlock()
 }
 
-// takeInbox returns the inbox, for the caller to sort before it lets go of out. It needs both locks.
-func (l *lane[K]) takeInbox() []entry[K] {
-	batch := l.inbox
-	l.inbox, l.emptied = l.emptied, nil
-	l.grantCredit(len(batch))
-	return batch
-}
-
-// grantCredit counts the room that is left, supposing that the unsorted tasks all belong to
-// the longest queue. It needs both locks.
-func (l *lane[K]) grantCredit(unsorted int) {
-	l.credit = min(l.capacity-l.backlog.size, l.share-l.backlog.longest()) - unsorted
-}
-
-// sort moves a batch into the queues. It needs out.
-func (l *lane[K]) sort(batch []entry[K]) {
-	for i := range batch {
-		l.backlog.push(l.order.expect(batch[i].to), batch[i].task)
-	}
-	l.accepted += uint64(len(batch))
-	if clear(batch); cap(batch) <= spares {
-		l.emptied = batch[:0]
-	}
-	l.round = l.order.round()
-}
+// uncalled reports whether a slot is free with no runner on its way. It needs either lock.
+func (l *lane[K]) uncalled() bool { return l.running < l.limit && !l.called.Load() }
 
 // callRunner asks the pool for a worker, unless one is on its way or would find no slot. It
 // needs in, so that no submission returns before AwaitIdle can see the call. If the pool
 // refuses, it is about to evict the lane.
 func (l *lane[K]) callRunner() {
-	if !l.called.Load() && l.running < l.limit {
+	if l.uncalled() {
 		l.called.Store(true)
 		l.host.Schedule(l)
 	}
 }
 
+// offerSlot calls a runner if there may be a task for one, and reports whether there may. It
+// needs both locks.
+func (l *lane[K]) offerSlot() bool {
+	if !l.sortUntilReady() && len(l.inbox) == 0 {
+		return false
+	}
+	l.callRunner()
+	return true
+}
+
 // settle restores the lane's rules after a slot has come free. It needs both locks.
 func (l *lane[K]) settle() {
-	l.sort(l.takeInbox())
-	if l.order.ready() {
-		l.callRunner()
-	} else if l.attached && l.running == 0 && !l.called.Load() {
-		l.attached = false
+	if !l.offerSlot() && l.attached && l.running == 0 && !l.called.Load() {
+		l.attached, l.pace = false, 1
 		l.host.Detach(&l.hold)
 	}
+	l.wipe()
 	l.freed.Fire()
 }
 
@@ -159,13 +159,15 @@ func (l *lane[K]) Shutdown() {}
 func (l *lane[K]) Evict() []seam.Task {
 	l.lockBoth()
 	defer l.unlockBoth()
-	l.sort(l.takeInbox())
-	tasks := make([]seam.Task, 0, l.backlog.size)
+	l.sortAll()
+	tasks := make([]seam.Task, 0, l.size())
+	l.started = l.accepted
 	for _, q := range l.order.withdraw() {
 		for q.size > 0 {
 			tasks = append(tasks, l.backlog.pop(q))
 		}
 	}
+	l.wipe()
 	l.freed.Fire()
 	return tasks
 }

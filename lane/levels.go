@@ -45,6 +45,9 @@ func (o *levels) nextFor(*queue[struct{}]) *queue[struct{}] { return o.next() }
 
 func (o *levels) finished(*queue[struct{}]) {}
 
+// pass is never asked of a lane with several levels.
+func (o *levels) pass(*queue[struct{}], address[struct{}]) bool { return o.waiting == 0 }
+
 func (o *levels) round() int {
 	if len(o.levels) > 1 {
 		return 1 // any new task may be the most urgent

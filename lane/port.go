@@ -33,7 +33,7 @@ func (p port[K]) Submit(ctx context.Context, job *seam.Job, mode seam.Mode) erro
 	if p.err != nil {
 		return p.err
 	}
-	return p.lane.submit(ctx, entry[K]{p.to, seam.Task{Job: job}}, mode)
+	return p.lane.submit(ctx, &entry[K]{p.to, seam.Task{Job: job}}, mode)
 }
 
 func (p port[K]) Port() seam.Port { return p }

@@ -29,6 +29,7 @@ func NewPriority(pool *core.Pool, levels int, opts ...Option) (*Priority, error)
 	}
 	p := &Priority{levels: levels}
 	p.lane.init(pool, s, unlimited, newLevels(levels))
+	p.lane.ranked = levels > 1
 	return p, nil
 }
 

@@ -1,47 +1,62 @@
 package lane
 
-import (
-	"time"
-
-	"github.com/ringpool/ringpool/internal/seam"
-)
+import "github.com/ringpool/ringpool/internal/seam"
 
 // Drive implements seam.Runner. It runs tasks until none can start or the worker is needed.
 func (l *lane[K]) Drive(w seam.Worker) {
-	turn := turn{began: l.host.Now(), stride: 1, left: 1}
-	l.lockBoth()
+	l.lock(&l.out)
+	l.standBy(w)
+	l.lock(&l.in)
 	l.called.Store(false)
 	l.running++
-	batch := l.takeInbox()
 	l.in.Unlock()
-	l.sort(batch)
+	l.round = 0
 
 	var current *queue[K]
 	defer func() { l.leave(current) }()
-	// Interrupted is asked after collecting, so no task submitted after a Pause can start.
-	for l.order.ready() && l.running <= l.limit && !w.Interrupted() {
+	turn := turn{began: l.host.Now(), pace: l.pace}
+	turn.left = turn.stride()
+	// Interrupted is asked after refill, so no task submitted after a Pause can start.
+	for (l.refill() || l.linger()) && l.running <= l.limit && !w.Interrupted() {
 		current = l.order.next()
-		w.Run(l.start(current))
-		if turn.left--; turn.left == 0 && turn.over(l.host.Now(), w) {
+		stay := l.stream(current, w, &turn)
+		l.order.finished(current)
+		if current = nil; !stay {
 			return
 		}
-		l.out.Lock()
-		l.order.finished(current)
-		current = nil
-		if l.round--; l.round <= 0 || !l.order.ready() {
-			l.in.Lock()
-			batch := l.takeInbox()
-			l.in.Unlock()
-			l.sort(batch)
+	}
+}
+
+// stream runs q's first task and all that can follow it, and reports whether the turn goes on.
+// It needs out, which it lets go of during each task and so does not hold after a Goexit.
+func (l *lane[K]) stream(q *queue[K], w seam.Worker, turn *turn) bool {
+	for task, ok := l.start(q), true; ok; task, ok = l.follow(q, w) {
+		mine, wanted := l.started, false
+		l.out.Unlock()
+		l.freed.Fire() // the runner's last task may have held up the key of an assistant
+		w.Run(task)
+		if turn.left--; turn.left == 0 {
+			turn.look(l.host.Now())
+			wanted = w.Wanted()
+		}
+		l.lock(&l.out)
+		if turn.left == 0 {
+			if turn.left = turn.stride(); l.pace != turn.pace {
+				l.pace = turn.pace // seldom, since every runner reads it for every task
+			}
+		}
+		if wanted || l.started != mine && l.running > 1 && l.quick() {
+			return false
 		}
 	}
+	return true
 }
 
 // assist is seam.Gate's Assist, for a task that is waiting on the queue at an address. Unlike
 // a runner it goes on while the pool is paused, as that task must be able to finish.
 func (l *lane[K]) assist(w seam.Worker, at address[K]) (retry <-chan struct{}) {
 	l.lockBoth()
-	l.sort(l.takeInbox())
+	l.sortAll()
 	var q *queue[K]
 	if l.order.ready() && l.running < l.limit {
 		q = l.order.nextFor(l.order.find(at))
@@ -52,24 +67,24 @@ func (l *lane[K]) assist(w seam.Worker, at address[K]) (retry <-chan struct{}) {
 	}
 	l.running++
 	l.in.Unlock()
+	task := l.start(q)
+	l.out.Unlock()
 	defer l.leave(q)
-	w.Run(l.start(q))
+	w.Run(task)
 	return nil
 }
 
-// start takes q's first task, sees to whatever that leaves to be done, and unlocks out.
+// start takes q's first task, and sees to whatever that leaves to be done. It needs out.
 func (l *lane[K]) start(q *queue[K]) seam.Task {
 	task := l.backlog.pop(q)
-	if l.waiting > 0 {
+	l.started++
+	if l.waiting > 0 || l.uncalled() {
+		l.lock(&l.in)
 		l.serve(q)
-	}
-	if l.running < l.limit && !l.called.Load() && l.order.ready() {
-		l.in.Lock()
-		l.callRunner()
+		l.offerSlot()
 		l.in.Unlock()
 	}
-	l.out.Unlock()
-	l.freed.Fire() // the runner's last task may have held up the key of an assistant
+	l.wipe()
 	return task
 }
 
@@ -77,44 +92,11 @@ func (l *lane[K]) start(q *queue[K]) seam.Task {
 // or passes nil and holds out.
 func (l *lane[K]) leave(q *queue[K]) {
 	if q != nil {
-		l.out.Lock()
+		l.lock(&l.out)
 		l.order.finished(q)
 	}
-	l.in.Lock()
+	l.lock(&l.in)
 	l.running--
 	l.settle()
 	l.unlockBoth()
-}
-
-const (
-	// timeSlice is how long a runner may keep a worker that others want. Handing one back and
-	// getting another costs about a hundredth of that.
-	timeSlice = 20 * time.Microsecond
-	// longestStride is the most tasks between two looks at the clock, which costs as much as
-	// an empty task does.
-	longestStride = 64
-)
-
-// A turn is a runner's account of its time on a worker.
-type turn struct {
-	began        time.Duration
-	stride, left int // tasks between two looks, and until the next
-}
-
-// over reports whether to hand the worker back. Slow tasks are thus looked at one by one, and
-// quick ones in strides that grow. The longest stride ends the slice whatever the clock says.
-func (t *turn) over(now time.Duration, w seam.Worker) bool {
-	slow := now-t.began >= timeSlice
-	if slow || t.stride == longestStride {
-		if w.Wanted() {
-			return true
-		}
-		if t.began = now; slow {
-			t.stride = 1
-		}
-	} else {
-		t.stride *= 4
-	}
-	t.left = t.stride
-	return false
 }

@@ -15,7 +15,7 @@ func (l *lane[K]) stats() Stats {
 	l.lockBoth()
 	defer l.unlockBoth()
 	return Stats{
-		Running: l.running, Backlog: l.backlog.size + len(l.inbox), Capacity: l.capacity, Waiting: l.waiting,
-		Accepted: l.accepted + uint64(len(l.inbox)), Rejected: l.rejected,
+		Running: l.running, Backlog: l.size(), Capacity: l.capacity, Waiting: l.waiting,
+		Accepted: l.accepted, Rejected: l.rejected,
 	}
 }

@@ -27,7 +27,7 @@ func (l *lane[K]) execute(to address[K], task func()) error {
 	if task == nil {
 		return seam.ErrNilTask
 	}
-	return l.submit(context.Background(), entry[K]{to, seam.Task{Func: task}}, seam.Try)
+	return l.submit(context.Background(), &entry[K]{to, seam.Task{Func: task}}, seam.Try)
 }
 
 func (l *lane[K]) executeWait(ctx context.Context, to address[K], task func()) error {
@@ -37,17 +37,16 @@ func (l *lane[K]) executeWait(ctx context.Context, to address[K], task func()) e
 	if err := ctx.Err(); err != nil && l.host.Running() {
 		return err
 	}
-	return l.submit(ctx, entry[K]{to, seam.Task{Func: task}}, seam.Wait)
+	return l.submit(ctx, &entry[K]{to, seam.Task{Func: task}}, seam.Wait)
 }
 
 // submit accepts a task or returns why not. The state is read under in, so Evict, which
 // follows the end of Running and takes that lock, finds every task that was accepted.
-func (l *lane[K]) submit(ctx context.Context, e entry[K], mode seam.Mode) error {
-	l.in.Lock()
+func (l *lane[K]) submit(ctx context.Context, e *entry[K], mode seam.Mode) error {
+	l.lock(&l.in)
 	if l.credit > 0 && l.open() {
 		l.credit--
-		l.inbox = append(l.inbox, e)
-		l.callRunner()
+		l.accept(e)
 		l.in.Unlock()
 		return nil
 	}
@@ -69,10 +68,12 @@ func (l *lane[K]) open() bool {
 }
 
 // submitSlow decides on exact counts. It returns a waiter if the task has yet to find room.
-func (l *lane[K]) submitSlow(e entry[K], mode seam.Mode) (*waiter[K], error) {
+func (l *lane[K]) submitSlow(e *entry[K], mode seam.Mode) (*waiter[K], error) {
 	l.lockBoth()
 	defer l.unlockBoth()
-	l.sort(l.takeInbox())
+	if mode == seam.Wait {
+		l.awaitQuickTasks()
+	}
 	// A lane that is not attached is empty, so it is never opened in vain.
 	if !l.open() {
 		return nil, l.refuse(seam.ErrShutdown, mode)
@@ -81,17 +82,14 @@ func (l *lane[K]) submitSlow(e entry[K], mode seam.Mode) (*waiter[K], error) {
 	switch {
 	case line == nil:
 		l.accept(e)
-		l.grantCredit(0)
-		if l.order.ready() {
-			l.callRunner()
-		}
+		l.grantCredit()
 		return nil, nil
 	case mode != seam.Wait:
 		return nil, l.refuse(seam.ErrSaturated, mode)
 	}
-	w := &waiter[K]{entry: e, accepted: make(chan struct{})}
+	w := &waiter[K]{entry: *e, accepted: make(chan struct{})}
 	w.join(line)
-	l.waiting++
+	l.waiting, l.credit = l.waiting+1, 0
 	return w, nil
 }
 
@@ -102,17 +100,28 @@ func (l *lane[K]) refuse(err error, mode seam.Mode) error {
 	return err
 }
 
-func (l *lane[K]) accept(e entry[K]) {
-	l.backlog.push(l.order.expect(e.to), e.task)
-	l.accepted++
+// awaitQuickTasks gives a runner of quick tasks a moment to make room for many more. That keeps
+// both at work, where a submitter that parked would not be back until the backlog had run dry.
+// It needs both locks, and lets go of them meanwhile.
+func (l *lane[K]) awaitQuickTasks() {
+	if l.grantCredit(); l.credit < longestStride && l.capacity >= 4*longestStride && l.waiting == 0 && l.quick() {
+		l.unlockBoth()
+		shim.Spin(2 * glanceNanos)
+		l.lockBoth()
+	}
 }
 
 // lineFor returns where a task must wait, or nil if there is room for it. Room that comes
-// free goes to a waiter before out is unlocked, so nobody can overtake one.
+// free goes to a waiter before out is unlocked, so nobody can overtake one. It needs
+// both locks.
 func (l *lane[K]) lineFor(to address[K]) *list.List {
-	if l.backlog.size >= l.capacity {
+	if l.size() >= l.capacity {
 		return &l.line
 	}
+	if l.mostFor(to.hash) < l.share {
+		return nil
+	}
+	l.sortAll()
 	q := l.order.find(to)
 	if q == nil || q.size < l.share {
 		return nil
@@ -125,7 +134,7 @@ func (l *lane[K]) lineFor(to address[K]) *list.List {
 
 // serve passes on the room that a task of q has left. Those in q's own line come first, as they
 // are older than all in the lane's; a waiter whose queue is at its share steps aside into that
-// queue's line. It needs out. While anyone waits there is no credit, so the inbox is empty.
+// queue's line. It needs both locks.
 func (l *lane[K]) serve(q *queue[K]) {
 	if !l.host.Running() {
 		return
@@ -141,7 +150,7 @@ func (l *lane[K]) serve(q *queue[K]) {
 			w.join(line)
 			continue
 		}
-		l.accept(w.entry)
+		l.accept(&w.entry)
 		l.waiting--
 		shim.Close(w.accepted)
 		return
@@ -153,7 +162,7 @@ func (l *lane[K]) await(ctx context.Context, w *waiter[K]) error {
 		return nil
 	}
 	ended := ctx.Err()
-	l.out.Lock()
+	l.lock(&l.out)
 	defer l.out.Unlock()
 	if w.line == nil {
 		return nil // the task was accepted just as its submitter gave up

@@ -1,0 +1,147 @@
+package lane
+
+import "github.com/ringpool/ringpool/internal/seam"
+
+// A task is accepted into the inbox, collected with all that is there into the batch, sorted from
+// the batch into its queue, and started from that. Each step keeps the order.
+
+// spreads is how many ways unsorted tasks are counted, by the low bits of their address.
+const spreads = 16
+
+// A spread counts tasks by address, roughly.
+type spread [spreads]int32
+
+// wipeEvery is how many entries of the batch are forgotten at once by a runner that goes straight
+// through it. Writing to each would pull its cache line away from the submitter a second time.
+const wipeEvery = 16
+
+// accept puts a task in the inbox. It needs in.
+func (l *lane[K]) accept(e *entry[K]) {
+	l.inbox = append(l.inbox, *e)
+	l.accepted++
+	l.sent[e.to.hash%spreads]++
+	l.callRunner()
+}
+
+// size returns how many tasks wait. It needs both locks.
+func (l *lane[K]) size() int { return int(l.accepted - l.started) }
+
+// grantCredit counts the room that is surely left, whichever queue the next tasks are for. It
+// needs both locks.
+func (l *lane[K]) grantCredit() {
+	l.credit = l.capacity - l.size()
+	if l.backlog.measured {
+		for i := range uint64(spreads) {
+			l.credit = min(l.credit, l.share-l.mostFor(i))
+		}
+	}
+}
+
+// mostFor bounds from above how many tasks wait at an address with this hash. It needs both locks.
+func (l *lane[K]) mostFor(hash uint64) int {
+	i := hash % spreads
+	return l.backlog.longest() + int(l.sent[i]) + min(int(l.collected[i]), len(l.batch)-l.cursor)
+}
+
+// collect makes the inbox the batch, which must be all sorted. It needs both locks.
+func (l *lane[K]) collect() {
+	if l.wipe(); cap(l.batch) > spares {
+		l.batch = nil
+	}
+	l.inbox, l.batch, l.cursor, l.wiped = l.batch[:0], l.inbox, 0, 0
+	l.collected, l.sent = l.sent, spread{}
+	l.grantCredit()
+}
+
+// sortOne moves the oldest task of the batch to its queue. It needs out.
+func (l *lane[K]) sortOne() {
+	e := &l.batch[l.cursor]
+	l.cursor++
+	l.backlog.push(l.order.expect(e.to), e.task)
+}
+
+// wipe lets go of what the batch has passed on. It needs out.
+func (l *lane[K]) wipe() {
+	if l.wiped < l.cursor {
+		clear(l.batch[l.wiped:l.cursor])
+		l.wiped = l.cursor
+	}
+}
+
+func (l *lane[K]) sortBatch() {
+	for l.cursor < len(l.batch) {
+		l.sortOne()
+	}
+}
+
+// sortAll leaves every waiting task in its queue. It needs both locks.
+func (l *lane[K]) sortAll() {
+	l.sortBatch()
+	l.collect()
+	l.sortBatch()
+}
+
+// sortUntilReady sorts no more of the batch than it takes to find a task that can start, and
+// reports whether there is one. It needs out.
+func (l *lane[K]) sortUntilReady() bool {
+	for !l.order.ready() {
+		if l.cursor == len(l.batch) {
+			return false
+		}
+		l.sortOne()
+	}
+	return true
+}
+
+// refill follows the end of a task, and reports whether another can start. It needs out.
+//
+// Newer tasks are let into the queues once a round, so that those already there cannot shut them
+// out. While tasks are brisk, and the order allows it, that is one task and not all: the queues
+// then stay few and in the processor's cache, and nothing is overtaken for long.
+func (l *lane[K]) refill() bool {
+	if l.round--; l.round > 0 && l.order.ready() {
+		return true
+	}
+	if !l.lazy() {
+		l.sortBatch()
+		l.renewBatch()
+		l.sortBatch()
+		l.round = l.order.round()
+		return l.order.ready()
+	}
+	if l.renewBatch(); l.cursor < len(l.batch) {
+		l.sortOne()
+	}
+	l.round = 2 * l.order.round() // above the tasks let in, so that the queues drain
+	return l.sortUntilReady()
+}
+
+// renewBatch collects the inbox if the batch is used up. It needs out.
+func (l *lane[K]) renewBatch() {
+	if l.cursor == len(l.batch) {
+		l.lock(&l.in)
+		l.collect()
+		l.in.Unlock()
+	}
+}
+
+// lazy reports whether tasks may start in the order of their arrival. It needs out.
+func (l *lane[K]) lazy() bool { return l.pace >= briskPace && !l.ranked }
+
+// follow is the short way from one task of q to the next: when nothing else is to be done, the
+// oldest task of the batch starts without being sorted, and q becomes its queue. It needs out.
+func (l *lane[K]) follow(q *queue[K], w seam.Worker) (task seam.Task, ok bool) {
+	if l.cursor == len(l.batch) || l.waiting > 0 || !l.lazy() || l.running > l.limit || l.uncalled() || w.Interrupted() {
+		return task, false
+	}
+	e := &l.batch[l.cursor]
+	if !l.order.pass(q, e.to) {
+		return task, false
+	}
+	task = e.task
+	l.started++
+	if l.cursor++; l.cursor%wipeEvery == 0 {
+		l.wipe()
+	}
+	return task, true
+}
