@@ -13,36 +13,36 @@ import (
 
 func TestExploreSubmitAgainstParking(t *testing.T) {
 	t.Run("one worker", func(t *testing.T) {
-		check(t, 3, func(s *scene) {
+		eachQueue(t, 3, func(s *scene) {
 			s.fill(1)
 			s.race(s.open, func() { s.execute(nil); s.execute(nil) })
-		}, core.Single(), core.WithQueue(2))
+		}, core.Single())
 	})
 	t.Run("two workers and two submitters", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		eachQueue(t, 2, func(s *scene) {
 			s.warm()
 			s.race(func() { s.execute(nil); s.execute(s.block) }, func() { s.execute(s.block) })
-		}, core.Fixed(2), core.WithQueue(4))
+		}, core.Fixed(2))
 	})
 	t.Run("workers that are starting", func(t *testing.T) {
 		check(t, 2, func(s *scene) {
 			s.race(func() { s.pool.Prestart() }, func() { s.execute(s.block); s.execute(s.block) })
-		}, core.Fixed(2), core.WithQueue(2))
+		}, core.Fixed(2))
 	})
 }
 
 func TestExploreTasksThatWaitForEachOtherAllStart(t *testing.T) {
 	t.Run("one by one", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		eachQueue(t, 2, func(s *scene) {
 			s.warm()
 			s.race(func() { s.execute(s.block); s.execute(s.block); s.execute(s.block) })
-		}, core.Fixed(3), core.WithQueue(4))
+		}, core.Fixed(3))
 	})
 	t.Run("as a batch", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		eachQueue(t, 2, func(s *scene) {
 			s.warm()
 			s.race(func() { s.batch(3, s.block) })
-		}, core.Fixed(3), core.WithQueue(2))
+		}, core.Fixed(3))
 	})
 }
 
@@ -72,6 +72,7 @@ func TestExploreExactlyMaxPlusCapacityAreAccepted(t *testing.T) {
 		{"no core", false, []core.Option{core.WithWorkers(0, 1), core.WithQueue(2)}},
 		{"grow-first", true, []core.Option{core.WithWorkers(1, 2), core.WithQueue(1), core.WithGrowFirst(true)}},
 		{"hand-off", true, []core.Option{core.WithWorkers(2, 3), core.WithQueue(0)}},
+		{"longer queue", true, []core.Option{core.Fixed(2), core.WithQueue(8)}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			check(t, 2, func(s *scene) {
@@ -79,8 +80,13 @@ func TestExploreExactlyMaxPlusCapacityAreAccepted(t *testing.T) {
 					s.warm()
 				}
 				submit := func() { s.execute(s.block, core.ErrSaturated); s.execute(s.block, core.ErrSaturated) }
+				explore.Unexplored(func() { // without rest, so that no worker has woken yet
+					for range s.limit + s.pool.Stats().Capacity - 3 {
+						s.execute(s.block)
+					}
+				})
 				stats := s.race(submit, submit)
-				explore.Require(stats.Accepted == 3 && stats.Rejected == 1, "want 3 accepted and 1 rejected: %v", stats)
+				explore.Require(stats.Rejected == 1, "want all but one accepted: %v", stats)
 			}, c.opts...)
 		})
 	}
@@ -110,10 +116,10 @@ func TestExploreOneFuncValueRunsOnceForEachSubmission(t *testing.T) {
 }
 
 func TestExploreOrderSurvivesPanicAndGoexit(t *testing.T) {
-	check(t, 2, func(s *scene) {
+	check(t, 3, func(s *scene) {
 		s.race(func() { s.execute(func() { panic(errPlanted) }); s.execute(runtime.Goexit); s.execute(nil) })
 		explore.Require(slices.Equal(s.started, s.tasks), "tasks ran out of order")
-	}, core.Single(), core.WithQueue(4))
+	}, core.Single())
 }
 
 func TestExplorePoliciesAgainstATaker(t *testing.T) {
@@ -137,7 +143,7 @@ func TestExplorePollingWorkersMissNothing(t *testing.T) {
 		check(t, 1, func(s *scene) {
 			s.fill(2)
 			s.race(s.open, func() { s.execute(nil); s.execute(nil) })
-		}, core.Fixed(2), core.WithQueue(2), core.WithPolling(1))
+		}, core.Fixed(2), core.WithPolling(1))
 	})
 	t.Run("against hand-off and Shutdown", func(t *testing.T) {
 		check(t, 2, func(s *scene) {
@@ -150,7 +156,7 @@ func TestExplorePollingWorkersMissNothing(t *testing.T) {
 // A pool with a main lock would fail this: the frozen goroutine would be holding it.
 func TestExploreAFrozenSubmitterHoldsUpNoCall(t *testing.T) {
 	const longest = 60 // operations in a submission
-	check(t, 0, func(s *scene) {
+	eachQueue(t, 0, func(s *scene) {
 		if explore.Choose(2) == 1 {
 			s.warm()
 		}
@@ -164,5 +170,5 @@ func TestExploreAFrozenSubmitterHoldsUpNoCall(t *testing.T) {
 			s.pool.Shutdown()
 			thaw()
 		})
-	}, core.Single(), core.WithQueue(4))
+	}, core.Single())
 }

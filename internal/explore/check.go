@@ -66,6 +66,7 @@ func search(script func(), s interface {
 // Check fails the test if the script fails under any schedule with at most bound preemptions, or
 // under some random ones. It logs what it covered. The environment can ask for something else:
 //
+//	EXPLORE_BOUND=2     raise every bound but Sampled to at least that
 //	EXPLORE_DEEP=10s    after the bound, spend half of that on higher bounds and half on random schedules
 //	EXPLORE_SEED=7      seed the random schedules; the default is 1
 //	EXPLORE_REPLAY=...  run only that schedule, as a failure prints it
@@ -89,6 +90,13 @@ func Check(t *testing.T, bound int, script func()) {
 	seed, err := strconv.ParseUint(cmp.Or(os.Getenv("EXPLORE_SEED"), "1"), 10, 64)
 	if err != nil {
 		t.Fatalf("EXPLORE_SEED: %v", err)
+	}
+	least, err := strconv.Atoi(cmp.Or(os.Getenv("EXPLORE_BOUND"), "0"))
+	if err != nil {
+		t.Fatalf("EXPLORE_BOUND: %v", err)
+	}
+	if bound != Sampled {
+		bound = max(bound, least)
 	}
 	// Lower bounds come first, so that a failure is shown with the fewest preemptions.
 	reached, runs, more := Sampled, 0, Always

@@ -28,7 +28,7 @@ type Execution struct {
 
 	steps      int
 	step       access // the latest
-	repeats    int    // how often in a row the latest step's word has been loaded
+	repeats    int    // operations in a row on the latest step's word, or within that step
 	objects    int
 	choosing   int // the number of values to choose from, while choosing
 	unexplored int
@@ -37,7 +37,8 @@ type Execution struct {
 	clock    Object
 	channels map[unsafe.Pointer]*Object
 	watched  []<-chan struct{} // open channels that package context may close
-	contexts uint64            // a hash of the closings seen among them
+	// global is a hash of the latest change that every step is taken to read.
+	global uint64
 
 	schedule Schedule
 	trace    *trace // nil unless replaying
@@ -153,7 +154,7 @@ func (e *Execution) advance(running *thread) {
 	}
 	e.step, e.repeats = access{by: t, blocking: t.next.kind != forNothing}, 0
 	t.last, t.fuel = e.steps, max(t.fuel-1, -1)
-	e.see(e.contexts)
+	e.see(e.global)
 	if e.unexplored == 0 {
 		e.trace.take(e.steps, t)
 	}

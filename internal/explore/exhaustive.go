@@ -87,7 +87,7 @@ func (x *exhaustive) observe(step *access) {
 
 func (x *exhaustive) decide(e *Execution) int {
 	switch {
-	case x.known || e.running != nil && x.spent == x.bound:
+	case e.running != nil && x.spent == x.bound:
 		return e.usual()
 	case x.depth == len(x.path) && !x.extend(e):
 		return e.usual()
@@ -111,6 +111,7 @@ func (x *exhaustive) extend(e *Execution) bool {
 	left := x.bound - x.spent
 	if !x.unreduced && e.choosing == 0 && x.visited(e.state(), left) {
 		x.known = true
+		e.unexplored++
 		return false
 	}
 	x.path = slices.Grow(x.path, 1)

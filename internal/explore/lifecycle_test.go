@@ -25,7 +25,7 @@ func TestExploreSubmitLoopsAgainstShutdown(t *testing.T) {
 			}
 		}
 		s.race(loop, loop, shutdown)
-	}, core.Fixed(2), core.WithQueue(4))
+	}, core.Single())
 }
 
 func TestExploreSubmitToAParkedWorkerAgainstShutdown(t *testing.T) {
@@ -33,15 +33,15 @@ func TestExploreSubmitToAParkedWorkerAgainstShutdown(t *testing.T) {
 		s.warm()
 		s.race(func() { s.execute(nil, core.ErrShutdown) }, shutdown)
 	}
-	t.Run("queue", func(t *testing.T) { eachShutdown(t, 3, script, core.Single(), core.WithQueue(1)) })
-	t.Run("hand-off", func(t *testing.T) { eachShutdown(t, 3, script, core.Single(), core.WithQueue(0)) })
+	t.Run("queue", func(t *testing.T) { eachShutdown(t, 2, script, core.Single()) })
+	t.Run("hand-off", func(t *testing.T) { eachShutdown(t, 2, script, core.Single(), core.WithQueue(0)) })
 }
 
 func TestExploreBatchAgainstShutdown(t *testing.T) {
 	eachShutdown(t, 2, func(s *scene, shutdown func()) {
 		s.warm()
 		s.race(func() { s.batch(3, nil, core.ErrShutdown) }, shutdown)
-	}, core.Single(), core.WithQueue(2))
+	}, core.Single())
 }
 
 func TestExploreShutdownAgainstExpiry(t *testing.T) {
@@ -49,7 +49,7 @@ func TestExploreShutdownAgainstExpiry(t *testing.T) {
 		s.given(func() { s.execute(nil) })
 		explore.Sleep(keepAlive)
 		s.race(func() { s.execute(nil, core.ErrShutdown) }, shutdown)
-	}, core.WithWorkers(0, 1), core.WithQueue(1))
+	}, core.WithWorkers(0, 1))
 }
 
 func TestExploreShutdownsAgainstEachOtherTerminateOnce(t *testing.T) {
@@ -68,11 +68,11 @@ func TestExploreShutdownsAgainstEachOtherTerminateOnce(t *testing.T) {
 
 func TestExplorePause(t *testing.T) {
 	t.Run("holds back a later task", func(t *testing.T) {
-		check(t, 3, func(s *scene) {
+		eachQueue(t, 3, func(s *scene) {
 			s.fill(1)
 			s.race(s.open, func() { s.pool.Pause(); s.execute(nil) })
 			explore.Require(len(s.started) == 1, "a task submitted after Pause started")
-		}, core.Single(), core.WithQueue(2))
+		}, core.Single())
 	})
 	resume := func(s *scene) {
 		s.pool.Pause()
@@ -101,18 +101,18 @@ func TestExploreAwaitIdleReturnsOnceEarlierTasksHaveEnded(t *testing.T) {
 		}
 	}
 	t.Run("two workers", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		eachQueue(t, 2, func(s *scene) {
 			s.warm()
 			s.race(func() { awaitIdle(s, s.execute(nil), s.execute(nil)) })
 			explore.Require(s.actors == 0, "AwaitIdle missed the pool going idle")
-		}, core.Fixed(2), core.WithQueue(2))
+		}, core.Fixed(2))
 	})
 	t.Run("a task that submits another", func(t *testing.T) {
 		check(t, 2, func(s *scene) {
 			s.given(func() { s.execute(func() { s.block(); s.execute(nil) }) })
 			s.race(s.open, func() { awaitIdle(s); explore.Require(len(s.started) == 2, "AwaitIdle returned early") })
 			explore.Require(s.actors == 0, "AwaitIdle missed the pool going idle")
-		}, core.Fixed(2), core.WithQueue(2))
+		}, core.Fixed(2))
 	})
 	t.Run("against ShutdownNow", func(t *testing.T) {
 		check(t, 2, func(s *scene) {

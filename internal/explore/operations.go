@@ -23,7 +23,7 @@ const (
 	// After this many loads of one word in a row, the rest of the run is one step. Those are
 	// polling loops, whose iterations differ only in a counter.
 	distinctLoads = 8
-	maxLoads      = 1 << 20
+	maxRepeats    = 1 << 20
 )
 
 func (e *Execution) adopt(o *Object) {
@@ -43,27 +43,46 @@ func (e *Execution) read(o *Object) {
 
 // Access begins a step that reads o. If the step changes o, Wrote must follow.
 func (e *Execution) Access(o *Object) {
-	e.await(wait{})
-	e.read(o)
+	if !e.coast() {
+		e.await(wait{})
+		e.read(o)
+	}
+}
+
+// coast reports whether an operation that cannot block needs no step, as nothing is being decided.
+func (e *Execution) coast() bool {
+	if e.unexplored == 0 || e.current.fuel >= 0 {
+		return false
+	}
+	e.spin()
+	return true
+}
+
+// spin counts an operation that is part of the current step.
+func (e *Execution) spin() {
+	if e.repeats++; e.repeats > maxRepeats {
+		e.fail(errors.New("livelock: a goroutine spins without yielding"))
+	}
 }
 
 // Load is Access for a step that never writes.
 func (e *Execution) Load(o *Object) {
-	repeats := 0
+	if e.coast() {
+		return
+	}
+	repeats, before := 0, e.steps
 	if o.execution == e.number && o.id == e.step.object {
 		repeats = e.repeats
 	}
-	switch {
-	case repeats < distinctLoads:
-		before := e.steps
-		if e.Access(o); e.steps != before+1 {
-			repeats = 0
-		}
-		e.step.blocking = repeats > 0 && repeats+1 == distinctLoads
-	case repeats > maxLoads:
-		e.fail(errors.New("livelock: a goroutine spins on one word without yielding"))
+	if repeats >= distinctLoads {
+		e.spin()
+		return
+	}
+	if e.Access(o); e.steps != before+1 {
+		repeats = 0 // another thread has run
 	}
 	e.repeats = repeats + 1
+	e.step.blocking = e.repeats == distinctLoads
 }
 
 // Wrote says that the current step has changed o.
@@ -148,7 +167,7 @@ func (e *Execution) watch(c <-chan struct{}) {
 func (e *Execution) noticeContexts() {
 	if slices.ContainsFunc(e.watched, receivable) {
 		e.watched = slices.DeleteFunc(e.watched, receivable)
-		e.contexts, e.step.global = e.current.history, true
+		e.global, e.step.global = e.current.history, true
 	}
 }
 

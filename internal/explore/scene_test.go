@@ -59,15 +59,20 @@ type task struct {
 // check explores a script on a new pool, which it then shuts down.
 func check(t *testing.T, bound int, script func(*scene), opts ...core.Option) {
 	t.Helper()
-	checkOn(t, bound, func() func(...core.Option) (*core.Pool, error) { return core.New }, script, opts...)
+	checkOn(t, bound, func() constructor { return core.New }, script, opts...)
 }
 
-func checkOn(t *testing.T, bound int, maker func() func(...core.Option) (*core.Pool, error), script func(*scene), opts ...core.Option) {
+// A constructor is core.New, or something like it.
+type constructor = func(...core.Option) (*core.Pool, error)
+
+// checkOn is check with a constructor that is made afresh for each run.
+func checkOn(t *testing.T, bound int, maker func() constructor, script func(*scene), opts ...core.Option) {
 	t.Helper()
 	explore.Check(t, bound, func() {
 		s := &scene{gate: make(chan struct{}), atClose: -1}
+		newPool := maker()
 		explore.Unexplored(func() {
-			pool, err := maker()(slices.Concat(s.hooks(), opts)...)
+			pool, err := newPool(slices.Concat(s.hooks(), opts)...)
 			explore.Require(err == nil, "New: %v", err)
 			s.pool, s.ex, s.limit = pool, pool, pool.Stats().Max
 			explore.Watch(pool.Context())
@@ -193,6 +198,13 @@ func (s *scene) start(actors ...func()) {
 		s.actors++
 		explore.Go(func() { actor(); s.actors-- })
 	}
+}
+
+// eachQueue explores a script on both paths of a submission: with a tiny queue it looks for a
+// parked worker first, and with the default it goes straight to the queue.
+func eachQueue(t *testing.T, bound int, script func(*scene), opts ...core.Option) {
+	t.Run("tiny queue", func(t *testing.T) { check(t, bound, script, append(opts, core.WithQueue(4))...) })
+	t.Run("default queue", func(t *testing.T) { check(t, bound, script, opts...) })
 }
 
 // eachShutdown explores a script against both ways of shutting down.

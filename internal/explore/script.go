@@ -42,8 +42,9 @@ func Others() int { return len(Active().threads) - 1 }
 // and for checking one.
 func Unexplored(f func()) {
 	e := Active()
+	// All that f does follows from the state now, so it stands for f's steps in later states.
+	e.global, e.step.global = e.state(), true
 	e.unexplored++
-	e.step.global = true
 	f()
 	e.unexplored--
 }

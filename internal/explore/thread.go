@@ -132,7 +132,7 @@ func (e *Execution) nextTimers(to []option, cost int) []option {
 
 // state is a hash of all that decides what can still happen.
 func (e *Execution) state() uint64 {
-	sum := e.ended
+	sum := e.ended + e.global
 	for _, t := range e.threads {
 		sum += t.history
 		for _, u := range e.threads {

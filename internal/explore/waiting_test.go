@@ -17,7 +17,7 @@ func eachLine(t *testing.T, bound int, script func(s *scene, finish func())) {
 	for _, c := range []struct {
 		name     string
 		capacity int
-	}{{"hand-off", 0}, {"short queue", 1}, {"long queue", 8}} {
+	}{{"hand-off", 0}, {"short queue", 1}, {"long queue", 32}} {
 		t.Run(c.name, func(t *testing.T) {
 			check(t, bound, func(s *scene) {
 				first := make(chan struct{}, 1)

@@ -32,8 +32,9 @@ func TestExploreTaskArrivesAsTheLastWorkerLeaves(t *testing.T) {
 		name string
 		opts []core.Option
 	}{
-		{"queue", []core.Option{core.WithQueue(2)}},
-		{"grow-first", []core.Option{core.WithQueue(2), core.WithGrowFirst(true)}},
+		{"default queue", nil},
+		{"tiny queue", []core.Option{core.WithQueue(2)}},
+		{"grow-first", []core.Option{core.WithGrowFirst(true)}},
 		{"hand-off", []core.Option{core.WithQueue(0), core.WithPolicy(core.Block)}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -55,33 +56,55 @@ func TestExploreTaskArrivesAsTheLastWorkerLeaves(t *testing.T) {
 }
 
 func TestExploreSubmitAgainstExpiry(t *testing.T) {
-	check(t, 1, func(s *scene) {
+	eachQueue(t, 1, func(s *scene) {
 		s.warm()
 		explore.Sleep(keepAlive)
 		s.race(func() { s.execute(s.block); s.execute(s.block) })
-	}, core.Fixed(2), core.WithQueue(2), core.WithCoreTimeout(true))
+	}, core.Fixed(2), core.WithCoreTimeout(true))
 }
 
 func TestExploreSubmitAgainstReconfigure(t *testing.T) {
 	t.Run("more workers", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		eachQueue(t, 2, func(s *scene) {
 			s.fill(1)
 			s.limit = 3
 			s.race(func() { s.execute(s.block); s.execute(s.block) }, func() { s.reconfigure(core.Fixed(3)) })
-		}, core.Single(), core.WithQueue(2))
+		}, core.Single())
 	})
 	t.Run("fewer workers", func(t *testing.T) {
 		check(t, 2, func(s *scene) {
 			s.warm()
 			s.race(func() { s.execute(nil) }, func() { s.reconfigure(core.Single()) })
-		}, core.Fixed(2), core.WithQueue(2))
+		}, core.Fixed(2))
 	})
 	t.Run("a lower max binds later tasks", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		eachQueue(t, 2, func(s *scene) {
 			s.warm()
 			s.limit = 1
 			s.race(func() { s.reconfigure(core.Single()); s.execute(nil); s.execute(nil) })
-		}, core.Fixed(2), core.WithQueue(2))
+		}, core.Fixed(2))
+	})
+	t.Run("a lower max as tasks end", func(t *testing.T) {
+		check(t, 2, func(s *scene) {
+			finish := make(chan struct{})
+			s.given(func() { s.execute(func() { shim.Recv(finish) }); s.execute(func() { shim.Recv(finish) }) })
+			shim.Close(finish)
+			stats := s.race(func() { s.reconfigure(core.Single()); s.execute(s.block); s.execute(s.block) })
+			explore.Require(stats.Active == 1, "tasks submitted after Reconfigure are above max: %v", stats)
+		}, core.Fixed(2))
+	})
+	t.Run("a lower max as a worker starts", func(t *testing.T) {
+		check(t, 2, func(s *scene) {
+			s.race(func() { s.execute(s.block) }, func() { s.reconfigure(core.Single()); s.execute(nil) })
+		}, core.Fixed(2))
+	})
+	t.Run("more workers as one expires", func(t *testing.T) {
+		check(t, 2, func(s *scene) {
+			s.warm()
+			s.limit = 2
+			explore.Sleep(keepAlive)
+			s.race(func() { s.execute(s.block); s.execute(s.block) }, func() { s.reconfigure(core.Fixed(2)) })
+		}, core.Single(), core.WithQueue(2), core.WithCoreTimeout(true))
 	})
 	t.Run("a lower max with hand-off", func(t *testing.T) {
 		check(t, 2, func(s *scene) {
@@ -97,7 +120,7 @@ func TestExploreSubmitAgainstReconfigure(t *testing.T) {
 			explore.Unexplored(func() { explore.Sleep(2 * keepAlive) })
 			stats := s.rest()
 			explore.Require(stats.Workers == 0, "the worker did not expire: %v", stats)
-		}, core.Single(), core.WithQueue(2))
+		}, core.Single())
 	})
 	t.Run("a smaller queue", func(t *testing.T) {
 		check(t, 2, func(s *scene) {
@@ -119,8 +142,8 @@ func TestExploreEveryRunningTaskCallsReconfigure(t *testing.T) {
 }
 
 // failingAfter makes pools whose workers' set-up works n times and then fails for good.
-func failingAfter(n int32) func() func(...core.Option) (*core.Pool, error) {
-	return func() func(...core.Option) (*core.Pool, error) {
+func failingAfter(n int32) func() constructor {
+	return func() constructor {
 		var tries shim.Int32
 		return func(opts ...core.Option) (*core.Pool, error) {
 			return core.NewPerWorker(func(int) (func(func()), func(), error) {
