@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/anishathalye/porcupine"
@@ -43,7 +44,7 @@ func newScripted(capacity, cells int) *scripted {
 func (q *scripted) run(program string) {
 	for _, op := range program {
 		call := q.clock.Add(1)
-		m, values, n := move{op: op}, []byte{byte(2 * call), byte(2*call + 1)}, 1
+		m, values, n := move{op: op}, []byte{byte(call), ^byte(call)}, 1
 		switch op {
 		case 'o':
 			m.status = q.Offer(values[0])
@@ -124,6 +125,8 @@ func TestExploreQueueIsLinearizable(t *testing.T) {
 		{"growing", 2, 4, 1, "o", []string{"oo", "o", "pp"}},
 		{"unbounded", 2, math.MaxInt, 1, "o", []string{"O", "op", "P"}},
 		{"closing as it grows", 2, 4, 1, "o", []string{"oo", "c", "pp"}},
+		{"one ahead in a long ring", 2, 256, 256, "o", []string{"oo", "pp", "p"}},
+		{"far from both ends", 2, 64, 64, strings.Repeat("O", 16) + "pp", []string{"op", "po", "c"}},
 		{"batches", 2, 3, 4, "", []string{"OO", "oP", "P"}},
 		{"batches as it grows", 2, 3, 2, "o", []string{"Oc", "Pp", "O"}},
 	} {
