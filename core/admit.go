@@ -50,7 +50,7 @@ func (p *PoolOf[T]) place(it item[T], cfg *config, how attempt) lfqueue.Status {
 		}
 		if p.handOff || cfg.growFirst && p.load().count() < cfg.most {
 			if p.handOff || p.backlog() == 0 {
-				if p.handOver(it) {
+				if p.handOver(it, cfg) {
 					return lfqueue.OK
 				}
 				if how != fromLine && p.lot.Idle() {
@@ -60,7 +60,7 @@ func (p *PoolOf[T]) place(it item[T], cfg *config, how attempt) lfqueue.Status {
 			if p.startWith(it, cfg, cfg.most) {
 				return lfqueue.OK
 			}
-		} else if cfg.capacity < tinyQueue && how != fromLine && p.queue.Idle() && p.side.due.Load() == 0 && p.handOver(it) {
+		} else if cfg.capacity < tinyQueue && how != fromLine && p.queue.Idle() && p.side.due.Load() == 0 && p.handOver(it, cfg) {
 			return lfqueue.OK
 		}
 	}
@@ -80,7 +80,10 @@ func (p *PoolOf[T]) place(it item[T], cfg *config, how attempt) lfqueue.Status {
 }
 
 // handOver gives the item to a parked worker, if there is one.
-func (p *PoolOf[T]) handOver(it item[T]) bool {
+func (p *PoolOf[T]) handOver(it item[T], cfg *config) bool {
+	if p.load().count() > cfg.most {
+		return false // it may be one that a lower max has yet to retire
+	}
 	parker := p.lot.Claim()
 	if parker == nil {
 		return false

@@ -91,6 +91,6 @@ func (p *PoolOf[T]) AwaitIdle(ctx context.Context) error {
 // begun, then at some instant between the two readings all that had begun had ended.
 func (p *PoolOf[T]) idle() bool {
 	c := &p.counts
-	ended := c.driven.Load() + c.discarded.Load() + c.removed.Load() + p.completed()
+	ended := c.driven.Load() + c.discarded.value() + c.removed.Load() + p.completed()
 	return ended == c.scheduled.Load()+p.admitted()
 }

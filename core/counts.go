@@ -20,28 +20,39 @@ type counts struct {
 	// scheduled counts calls of runners, and driven those that have ended or never will.
 	scheduled, driven shim.Uint64
 	// Each of these is raised once its item's fate is sealed.
-	panicked, discarded, removed, setupFailures shim.Uint64
+	panicked, removed, setupFailures shim.Uint64
+	discarded                        crowdCount
 	// largest is the highest worker count that ctl has had.
 	largest shim.Int32
-	// saturated is set once, when first needed.
-	saturated shim.Pointer[saturation]
-	helpers   tally
+	// What overloaded submitters do. The last two are accepted as well.
+	rejected, callerRan, dropped crowdCount
+	helpers                      tally
 }
 
-// saturation counts what overloaded submitters do, all at once, and so is striped.
-type saturation struct {
-	rejected, callerRan, dropped *xsync.Counter
+// A crowdCount is a count that many goroutines may raise at once. Like Java's LongAdder, it is
+// one word, which is several times cheaper, until two of them collide.
+type crowdCount struct {
+	// The count is alone plus striped. Both only rise, and striped is set once.
+	alone   shim.Uint64
+	striped shim.Pointer[xsync.Counter]
 }
 
-func (c *counts) saturation() *saturation {
-	if s := c.saturated.Load(); s != nil {
-		return s
+func (c *crowdCount) inc() {
+	if c.striped.Load() == nil {
+		if n := c.alone.Load(); c.alone.CompareAndSwap(n, n+1) {
+			return
+		}
+		c.striped.CompareAndSwap(nil, xsync.NewCounter())
 	}
-	c.saturated.CompareAndSwap(nil, &saturation{xsync.NewCounter(), xsync.NewCounter(), xsync.NewCounter()})
-	return c.saturated.Load()
+	c.striped.Load().Inc()
 }
 
-func (c *counts) countDiscarded() { c.discarded.Add(1) }
+func (c *crowdCount) value() uint64 {
+	if striped := c.striped.Load(); striped != nil {
+		return c.alone.Load() + uint64(striped.Value())
+	}
+	return c.alone.Load()
+}
 
 func (c *counts) sawWorkers(n int) {
 	for old := c.largest.Load(); int32(n) > old && !c.largest.CompareAndSwap(old, int32(n)); {
@@ -50,7 +61,7 @@ func (c *counts) sawWorkers(n int) {
 }
 
 func (p *PoolOf[T]) reject(err error) error {
-	p.counts.saturation().rejected.Inc()
+	p.counts.rejected.inc()
 	return err
 }
 

@@ -52,6 +52,6 @@ func (p *PoolOf[T]) dropEvicted(all []evicted[T], cause error) {
 		}
 	}()
 	for ; len(all) > 0; all = all[1:] {
-		p.dropStarted(all[0].item, cmp.Or(all[0].cancelled, cause), p.counts.countDiscarded)
+		p.dropStarted(all[0].item, cmp.Or(all[0].cancelled, cause), &p.counts.discarded)
 	}
 }

@@ -17,6 +17,7 @@ type Group struct {
 	// Every task passes added, then started, then ended, whether it runs or not. All three
 	// only rise. Submitters write the first and workers the others.
 	added shim.Uint64
+	_     cpu.CacheLinePad
 
 	mu        shim.Mutex
 	errs      []error

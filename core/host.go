@@ -6,7 +6,6 @@ import (
 
 	"github.com/ringpool/ringpool/internal/seam"
 	"github.com/ringpool/ringpool/internal/shim"
-	"github.com/ringpool/ringpool/lfqueue"
 )
 
 // An Executor runs functions: it is a [Pool], or a lane on one.
@@ -54,10 +53,7 @@ func (h *host[T]) Width() int {
 }
 
 func (h *host[T]) Submit(ctx context.Context, job *seam.Job, mode seam.Mode) error {
-	if status := h.pool().enqueue(item[T]{job: job}); status != lfqueue.OK {
-		return h.pool().submitSlow(ctx, item[T]{job: job}, mode, status)
-	}
-	return nil
+	return h.pool().submit(ctx, item[T]{job: job}, mode)
 }
 
 func (h *host[T]) Feed(job *seam.Job) bool {
@@ -104,11 +100,20 @@ func (w *worker[T]) drive(r seam.Runner) {
 }
 
 func (w *worker[T]) Run(t seam.Task) {
+	w.endSearch()
+	if p := w.pool; t.Job == nil && p.callsTasks && !p.hooked && p.timing == nil {
+		w.bump(&w.tally.adopted)
+		defer w.catch()
+		w.bare = true
+		t.Func()
+		w.bare = false
+		w.bump(&w.tally.completed)
+		return
+	}
 	it := itemOf[T](t)
 	if timing := w.pool.timing; timing != nil && timing.samples(w.tally.adopted.Load()) {
 		it = it.stamped(-1)
 	}
-	w.endSearch()
 	w.run(it, true)
 }
 

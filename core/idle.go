@@ -76,6 +76,9 @@ func (w *worker[T]) idle() {
 	}
 	now := p.now()
 	if !r.sinceSet {
+		if p.polling == 0 && p.procs > 1 {
+			p.kicker.parking(now - r.since)
+		}
 		r.since, r.sinceSet = now, true
 	}
 	r.expired = false
@@ -96,16 +99,19 @@ func (w *worker[T]) idle() {
 		if c.count() > cfg.floor() {
 			left = cfg.keepAlive - (now - r.since)
 		}
-		if (left <= 0 || c.count() > cfg.most) && w.parker.Withdraw() {
-			r.expired, reason = left <= 0, park.Woken
-			break
+		if left <= 0 || c.count() > cfg.most {
+			if w.parker.Withdraw() {
+				r.expired, reason = left <= 0, park.Woken
+				break
+			}
+			p.staff() // a submitter that saw the attempt as a search has started no worker
 		}
 		if p.seats != nil {
 			w.evenSeats()
 		}
 		if !polled {
 			polled = true
-			reason = w.parker.Poll(min(p.polling, left), func() bool { return p.config.Load() == cfg })
+			reason = w.parker.Poll(min(p.polling, left), p.pinned, func() bool { return p.config.Load() == cfg })
 		} else {
 			if left > 0 && c.count() > cfg.floor() {
 				w.setAlarm(now, left)
@@ -116,7 +122,9 @@ func (w *worker[T]) idle() {
 			now = p.now()
 		}
 	}
-	w.searching = reason == park.Woken
+	if w.searching = reason == park.Woken; w.searching && p.kicker.mode.Load() != kickerOff {
+		p.woken()
+	}
 	if reason == park.Handed {
 		w.first, w.parker.Value.mail, w.hasFirst = w.parker.Value.mail, item[T]{}, true
 	}

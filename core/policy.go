@@ -48,20 +48,23 @@ func (policyFunc[T]) policy() {}
 func PolicyFunc[T any](decide func(task T) error) Policy { return policyFunc[T](decide) }
 
 func (p *PoolOf[T]) applyPolicy(ctx context.Context, it item[T]) error {
-	switch policy := p.config.Load().policy; policy {
+	policy := p.config.Load().policy
+	builtIn, ok := policy.(builtInPolicy)
+	if !ok {
+		return p.askPolicy(policy.(policyFunc[T]), it)
+	}
+	switch builtIn {
 	case Abort:
 		return p.reject(ErrSaturated)
 	case Block:
-		return p.waitInLine(ctx, it)
+		return p.submitSlow(ctx, it, seam.Wait, untried) // Reconfigure has just chosen it
 	case DiscardOldest:
 		return p.displaceOldest(it)
 	case Discard:
-		p.drop(it, ErrDiscarded, p.counts.saturation().dropped.Inc)
+		p.drop(it, ErrDiscarded, &p.counts.dropped)
 	case CallerRuns:
-		p.counts.saturation().callerRan.Inc()
+		p.counts.callerRan.inc()
 		p.runHere(it)
-	default:
-		return p.askPolicy(policy.(policyFunc[T]), it)
 	}
 	return nil
 }
@@ -71,8 +74,12 @@ func (p *PoolOf[T]) displaceOldest(it item[T]) error {
 		if oldest, status := p.queue.Poll(); status == lfqueue.OK {
 			// A waiting submitter must not wait for the discard hook as well.
 			p.lineComesFirst()
-			p.drop(oldest, ErrDiscarded, p.counts.countDiscarded)
+			p.drop(oldest, ErrDiscarded, &p.counts.discarded)
 			p.checkDrained() // after Shutdown, this may have been the last task
+		}
+		if cfg := p.config.Load(); p.queueing(cfg) && p.queue.Offer(it) == lfqueue.OK {
+			p.announce(cfg)
+			return nil
 		}
 		switch p.admit(it, lastChance) {
 		case lfqueue.OK:
@@ -98,31 +105,33 @@ func (p *PoolOf[T]) runHere(it item[T]) {
 }
 
 func (p *PoolOf[T]) askPolicy(decide policyFunc[T], it item[T]) error {
-	it, _ = it.unstamp()
-	task := it.task
-	var lent *loan
-	if it.job != nil {
-		// The policy gets a function that runs the job at most once, now or later.
-		lent = &loan{new(shim.Bool)}
-		task = itemOf[T](seam.Task{Func: func() {
-			if lent.claim() {
-				p.runHere(it)
-			}
-		}}).task
+	task, lent := it.task, (*loan)(nil)
+	if it, _ = it.unstamp(); it.job != nil {
+		task, lent = p.lend(it)
 	}
 	err := decide(task)
 	switch {
-	case errors.Is(err, ErrDiscarded) && lent.claim():
-		p.drop(it, err, p.counts.saturation().dropped.Inc)
+	case err != nil && errors.Is(err, ErrDiscarded) && lent.claim():
+		p.drop(it, err, &p.counts.dropped)
 	case err != nil && lent.claim():
 		return p.reject(err)
 	default:
-		p.counts.saturation().callerRan.Inc()
+		p.counts.callerRan.inc()
 		if lent != nil && !lent.claimed.Load() {
 			runtime.AddCleanup(lent, loan.forfeit(*lent, it.job), struct{}{})
 		}
 	}
 	return nil
+}
+
+// lend returns a function for the policy that runs a job at most once, now or later.
+func (p *PoolOf[T]) lend(it item[T]) (T, *loan) {
+	lent := &loan{new(shim.Bool)}
+	return itemOf[T](seam.Task{Func: func() {
+		if lent.claim() {
+			p.runHere(it)
+		}
+	}}).task, lent
 }
 
 // A loan is a job in the hands of a user's policy. It is reachable only through the

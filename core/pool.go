@@ -49,10 +49,11 @@ type PoolOf[T any] struct {
 	born    time.Time
 	labels  context.Context
 
-	lot  park.Lot[slot[T]]
-	line line[T]
-	side side[T]
-	_    cpu.CacheLinePad
+	kicker kicker
+	lot    park.Lot[slot[T]]
+	line   line[T]
+	side   side[T]
+	_      cpu.CacheLinePad
 
 	holds         holds
 	counts        counts

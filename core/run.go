@@ -33,7 +33,7 @@ func (w *worker[T]) run(it item[T], adopt bool) {
 	}
 	if cause != nil {
 		w.rest.sinceSet = false
-		p.dropStarted(it, cause, p.counts.countDiscarded)
+		p.dropStarted(it, cause, &p.counts.discarded)
 		return
 	}
 	if p.before == nil {
@@ -107,17 +107,22 @@ func (w *worker[T]) bump(count *shim.Uint64) {
 }
 
 // drop discards an accepted item that has not started.
-func (p *PoolOf[T]) drop(it item[T], cause error, count func()) {
+func (p *PoolOf[T]) drop(it item[T], cause error, count *crowdCount) {
+	if it.job == nil && p.discard == nil {
+		count.inc()
+		p.quieter.Fire()
+		return
+	}
 	it, _ = it.unstamp()
 	p.dropStarted(it, cmp.Or(it.start(), cause), count)
 }
 
-func (p *PoolOf[T]) dropStarted(it item[T], cause error, count func()) {
+func (p *PoolOf[T]) dropStarted(it item[T], cause error, count *crowdCount) {
 	if taken(cause) {
 		return // its helper has counted it
 	}
 	defer func() {
-		count()
+		count.inc()
 		if it.job != nil {
 			it.job.Body.Finish(cause)
 		}

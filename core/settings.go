@@ -105,6 +105,7 @@ const (
 type config struct {
 	settings
 	paused bool
+	blocks bool // the policy is Block
 
 	// most is max, within what a lot can hold: 8 million, which leaves as many parkers
 	// again for workers that are still tearing down.
@@ -121,7 +122,7 @@ type config struct {
 }
 
 func newConfig(s settings, paused bool) *config {
-	c := &config{settings: s, paused: paused, most: min(s.max, park.MaxParkers/2)}
+	c := &config{settings: s, paused: paused, blocks: s.policy == Block, most: min(s.max, park.MaxParkers/2)}
 	c.fixed = nil
 	c.eager = min(max(s.core, 1), c.most)
 	if s.growFirst {

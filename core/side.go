@@ -56,8 +56,8 @@ func (p *PoolOf[T]) feed(e entry[T]) bool {
 		e.turn = p.queue.Offered()
 		s.entries = append(s.entries, e)
 	}
+	s.due.Store(s.entries[s.head].turn + 1) // first, or a worker would see work that it cannot take
 	s.size.Add(1)
-	s.due.Store(s.entries[s.head].turn + 1)
 	s.mu.Unlock()
 	p.staff()
 	return true

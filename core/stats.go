@@ -53,17 +53,15 @@ func (p *PoolOf[T]) Stats() Stats {
 		// A part is read before its whole, so that it never seems the larger.
 		Panicked:      n.panicked.Load(),
 		Completed:     p.completed(),
-		Discarded:     n.discarded.Load(),
+		Discarded:     n.discarded.value(),
 		Removed:       n.removed.Load(),
 		Accepted:      p.admitted(),
 		SetupFailures: n.setupFailures.Load(),
 	}
-	if sat := n.saturated.Load(); sat != nil {
-		dropped := uint64(sat.dropped.Value())
-		s.Rejected, s.CallerRan = uint64(sat.rejected.Value()), uint64(sat.callerRan.Value())
-		s.Discarded += dropped
-		s.Accepted += dropped + s.CallerRan
-	}
+	dropped := n.dropped.value()
+	s.Rejected, s.CallerRan = n.rejected.value(), n.callerRan.value()
+	s.Discarded += dropped
+	s.Accepted += dropped + s.CallerRan
 	return s
 }
 

@@ -11,13 +11,7 @@ import (
 // shutdown it returns [ErrShutdown]. It may yield to an idle worker that has not woken
 // yet, but waits for no task unless the policy says so.
 func (p *PoolOf[T]) Execute(task T) error {
-	if p.isNil(task) {
-		return ErrNilTask
-	}
-	if status := p.enqueue(item[T]{task: task}); status != lfqueue.OK {
-		return p.submitSlow(context.Background(), item[T]{task: task}, seam.Policy, status)
-	}
-	return nil
+	return p.submit(nil, item[T]{task: task}, seam.Policy) //nolint:staticcheck // see submit
 }
 
 // ExecuteWait submits a task, and if the pool is saturated waits for room instead of
@@ -25,16 +19,7 @@ func (p *PoolOf[T]) Execute(task T) error {
 // and [ErrShutdown] after shutdown. It is admitted within about a millisecond of there
 // being room, and other submitters cannot starve it.
 func (p *PoolOf[T]) ExecuteWait(ctx context.Context, task T) error {
-	if p.isNil(task) {
-		return ErrNilTask
-	}
-	if ctx.Err() != nil {
-		return p.refuseEnded(ctx)
-	}
-	if status := p.enqueue(item[T]{task: task}); status != lfqueue.OK {
-		return p.submitSlow(ctx, item[T]{task: task}, seam.Wait, status)
-	}
-	return nil
+	return p.submit(ctx, item[T]{task: task}, seam.Wait)
 }
 
 func (p *PoolOf[T]) refuseEnded(ctx context.Context) error {
@@ -47,17 +32,29 @@ func (p *PoolOf[T]) refuseEnded(ctx context.Context) error {
 // untried is the status of an item that the steady path did not offer to the queue.
 const untried = lfqueue.Empty
 
-// enqueue is the steady path of a submission.
-func (p *PoolOf[T]) enqueue(it item[T]) lfqueue.Status {
-	cfg := p.config.Load()
-	if !p.queueing(cfg) || p.timing != nil && p.timing.samples(p.queue.Offered()) {
-		return untried
+// submit is the steady path of every single submission. A nil ctx never ends, and saves a call.
+func (p *PoolOf[T]) submit(ctx context.Context, it item[T], mode seam.Mode) error {
+	if p.isNil(it.task) && it.job == nil {
+		return ErrNilTask
 	}
-	status := p.queue.Offer(it)
-	if status == lfqueue.OK && (p.lot.NeedsWake() || ctl(p.ctl.Load()) < cfg.queueFrom || p.config.Load() != cfg) {
+	if ctx != nil && ctx.Err() != nil {
+		return p.refuseEnded(ctx)
+	}
+	cfg := p.config.Load()
+	if c := ctl(p.ctl.Load()); c < cfg.queueFrom || c > MaxWorkers || p.line.mode.Load() == lineUrgent || p.timing != nil && p.timing.samples(p.queue.Offered()) {
+		return p.submitSlow(ctx, it, mode, untried)
+	}
+	if status := p.queue.Offer(it); status != lfqueue.OK {
+		// These are admit's last looks, in its order.
+		if mode == seam.Policy && !cfg.blocks && !p.lot.Idle() && p.load() == ctl(cfg.most) && p.queue.Full() {
+			return p.applyPolicy(ctx, it)
+		}
+		return p.submitSlow(ctx, it, mode, status)
+	}
+	if p.lot.NeedsWake() || ctl(p.ctl.Load()) < cfg.queueFrom || p.config.Load() != cfg {
 		p.announce(cfg)
 	}
-	return status
+	return nil
 }
 
 // queueing reports whether all that a submission has to do is offer itself to the queue.
@@ -70,16 +67,26 @@ func (p *PoolOf[T]) queueing(cfg *config) bool {
 // left after the first and looked at the queue before the offer; the second look at the
 // config closes the same race with Reconfigure.
 func (p *PoolOf[T]) announce(cfg *config) {
-	if !p.lot.Wake() && (p.load().count() < cfg.eager || p.config.Load() != cfg) {
+	timed := p.kicker.mode.Load() != kickerOff && p.lot.NeedsWake()
+	if p.lot.Wake() {
+		if timed {
+			p.wokeWorker()
+		}
+	} else if p.load().count() < cfg.eager || p.config.Load() != cfg {
 		p.staff()
 	}
 }
 
 // submitSlow takes over from the steady path, which ended in tried.
 func (p *PoolOf[T]) submitSlow(ctx context.Context, it item[T], mode seam.Mode, tried lfqueue.Status) error {
-	it = p.sample(it)
+	if ctx == nil {
+		ctx = context.Background()
+	}
+	if p.timing != nil {
+		it = p.sample(it)
+	}
 	cfg := p.config.Load()
-	if mode == seam.Wait || mode == seam.Policy && cfg.policy == Block {
+	if mode == seam.Wait || mode == seam.Policy && cfg.blocks {
 		// A second try might win the one cell just freed, and so follow the workers round
 		// the ring, cell by cell, fighting them for every cache line.
 		if p.line.mode.Load() == lineUrgent || tried == lfqueue.Full && p.load().count() >= cfg.most && !p.outwait(cfg) {

@@ -96,9 +96,7 @@ type probe struct {
 
 // sample stamps the next item to be accepted, if it is one to time.
 func (p *PoolOf[T]) sample(it item[T]) item[T] {
-	if p.timing == nil {
-		return it
-	}
+	it, _ = it.unstamp()
 	n := p.queue.Offered()
 	if !p.queueing(p.config.Load()) {
 		n += p.counts.direct.Load() // the queue may not move at all

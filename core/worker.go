@@ -36,7 +36,7 @@ type worker[T any] struct {
 	hasFirst bool
 
 	searching bool // it is counted in the lot's searchers
-	bare      bool // a task is running with only serve to catch its panic
+	bare      bool // a task is running with only catch between it and a crash
 	lastTry   bool // its set-up began after Shutdown
 	gone      bool // it is no longer counted in ctl
 
@@ -105,41 +105,50 @@ func (w *worker[T]) end() {
 // serve runs tasks until the worker retires or a task panics. One recover for the whole
 // loop keeps a deferred call off every plain task.
 func (w *worker[T]) serve() {
-	defer func() {
-		if w.bare {
-			w.bare = false
-			defer w.countCompleted(true)
-			w.pool.reportPanic(newPanicError(recover()))
-		}
-	}()
-	p := w.pool
-	for {
-		var it item[T]
-		status := lfqueue.Full
+	defer w.catch()
+	for p := w.pool; !w.gone; {
+		it, status := item[T]{}, lfqueue.Full
 		if ctl(p.ctl.Load()) < p.config.Load().takeBelow && p.side.due.Load() == 0 && !w.hasFirst {
 			it, status = p.queue.Poll()
 		} else {
 			it, status = w.takeSlow()
 		}
-		if status != lfqueue.OK {
-			if status != lfqueue.Full {
-				w.idle()
-			}
-			if w.gone {
-				return
-			}
-			continue
+		for status == lfqueue.OK {
+			it, status = w.stream(it)
 		}
-		if p.config.Load().paused && !w.keep(it) {
-			continue
+		if status != lfqueue.Full {
+			w.idle()
 		}
-		yield := false
-		if mode := p.line.mode.Load(); mode == lineUrgent && !p.handOff || mode == lineLazy && w.tally.completed.Load()&p.config.Load().lazyMask == 0 {
-			yield = p.serveLine()
-		}
-		if w.searching {
-			w.endSearch()
-		}
+	}
+}
+
+// catch is deferred around bare tasks. It leaves any other panic alone: that is the engine's own.
+func (w *worker[T]) catch() {
+	if w.bare {
+		w.bare = false
+		defer w.countCompleted(true)
+		w.pool.reportPanic(newPanicError(recover()))
+	}
+}
+
+// stream runs an item, and then plain tasks from the queue for as long as nothing else needs
+// attention. It returns as takeSlow does.
+func (w *worker[T]) stream(it item[T]) (_ item[T], status lfqueue.Status) {
+	p := w.pool
+	cfg := p.config.Load()
+	if cfg.paused && !w.keep(it) {
+		return it, lfqueue.Full
+	}
+	// A waiter admitted now would not refill the queue until this worker had emptied it.
+	yield := !p.handOff && p.line.mode.Load() != lineEmpty && p.serveLine()
+	if w.searching {
+		w.passSearchOn()
+	}
+	takeBelow := cfg.takeBelow
+	if yield {
+		takeBelow = 0
+	}
+	for {
 		if it.job != nil || p.hooked {
 			w.run(it, false)
 		} else {
@@ -153,11 +162,22 @@ func (w *worker[T]) serve() {
 			// Whoever needs this count before the worker's next load waits for its next fence.
 			shim.StoreRelease(&w.tally.completed, w.tally.completed.Load()+1)
 		}
-		if yield {
-			// The waiter just admitted would otherwise not refill the queue until it is empty.
-			shim.Defer()
+		if ctl(p.ctl.Load()) >= takeBelow || p.side.due.Load() != 0 || p.config.Load() != cfg {
+			break
+		}
+		if it, status = p.queue.Poll(); status != lfqueue.OK || p.config.Load() != cfg {
+			return it, status
+		}
+		if mode := p.line.mode.Load(); mode != lineEmpty {
+			if mode == lineUrgent || w.tally.completed.Load()&cfg.lazyMask == 0 {
+				return it, status
+			}
 		}
 	}
+	if yield {
+		shim.Defer()
+	}
+	return item[T]{}, lfqueue.Full
 }
 
 // keep reports whether the worker may run an item that it has just polled. The item may

@@ -20,6 +20,9 @@
 // Nikolaev's NCQ, which is, needs five locked instructions a value in place of two,
 // and made the pool over a third slower.
 //
+// An operation that finds a very fast peer on its cache line may spin for up to some tens of
+// microseconds before it tries again. It never does so at GOMAXPROCS 1.
+//
 // # Design
 //
 // Each ring is Dmitry Vyukov's bounded MPMC queue, in which a stamp on every cell

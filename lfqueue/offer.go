@@ -6,17 +6,30 @@ import "github.com/ringpool/ringpool/internal/shim"
 func (q *Queue[T]) Offer(v T) Status {
 	r := q.back.Load()
 	t := r.tail.Load()
-	c := r.cell(t)
-	// A tail with a flag matches no stamp.
-	if c.stamp.Load() != t || t-r.headSeen.Load() >= q.limit.Load() || !r.tail.CompareAndSwap(t, t+step) {
-		var status Status
-		if r, t, _, status = q.claimBack(1, r.tail.Load() != t); status != OK {
-			return status
+	next := t + ahead
+	if next-r.consumers.seen.Load() >= q.limit.Load() && t&flags == 0 {
+		if room := q.room(r, t); room == 0 {
+			return Full
+		} else if room <= ahead/step {
+			next = t // the cell ahead may be a consumer's
 		}
-		c = r.cell(t)
 	}
-	c.fill(t, v)
-	return OK
+	// A tail with a flag matches no stamp.
+	if c := r.cell(t); c.stamp.Load() == t {
+		if r.tail.CompareAndSwap(t, t+step) {
+			c.fill(t, v, r.cell(next))
+			return OK
+		}
+	}
+	return q.offerSlow(v, r.tail.Load() != t)
+}
+
+func (q *Queue[T]) offerSlow(v T, raced bool) Status {
+	r, t, _, status := q.claimBack(1, raced)
+	if status == OK {
+		r.cell(t).fill(t, v, r.cell(t))
+	}
+	return status
 }
 
 // OfferBatch appends, in one step, as long a prefix of vs as there is room for, and
@@ -26,8 +39,8 @@ func (q *Queue[T]) OfferBatch(vs []T) (int, Status) {
 		return 0, OK
 	}
 	r, t, n, status := q.claimBack(len(vs), false)
-	for _, v := range vs[:n] {
-		r.cell(t).fill(t, v)
+	for i, v := range vs[:n] {
+		r.cell(t).fill(t, v, r.cell(t+min(ahead, uint64(n-i)*step)))
 		t += step
 	}
 	return n, status
@@ -35,9 +48,9 @@ func (q *Queue[T]) OfferBatch(vs []T) (int, Status) {
 
 // fill hands the cell to the consumer of position t. A release store is enough: the
 // claim was the fence, and a consumer that finds the tail ahead waits for the stamp.
-func (c *cell[T]) fill(t uint64, v T) {
+func (c *cell[T]) fill(t uint64, v T, soon *cell[T]) {
 	c.value = v
-	shim.StoreReleaseAhead(&c.stamp, t+filled, ahead)
+	shim.StoreReleaseAhead(&c.stamp, t+filled, &soon.stamp)
 }
 
 // claimBack claims up to want cells for filling: n of them in r, from position t.
@@ -57,9 +70,13 @@ func (q *Queue[T]) claimBack(want int, raced bool) (r *ring[T], t uint64, n int,
 			q.extend(r, t, 1)
 			continue
 		}
-		if n = q.room(r, t, want); n == 0 {
-			return nil, 0, 0, Full
+		room := int64(r.consumers.seen.Load()+q.limit.Load()-t) / step
+		if room < int64(want) {
+			if room = q.room(r, t); room == 0 {
+				return nil, 0, 0, Full
+			}
 		}
+		n = int(min(room, int64(want)))
 		end := t + uint64(n)*step
 		switch {
 		case r.stamped(t, 0, n) == n:
@@ -80,17 +97,14 @@ func (q *Queue[T]) claimBack(want int, raced bool) (r *ring[T], t uint64, n int,
 	}
 }
 
-// room returns how many of want values fit behind position t. The head is read after
-// t was, so an answer of 0 means that the queue was full when t was read.
-func (q *Queue[T]) room(r *ring[T], t uint64, want int) int {
-	limit := q.limit.Load()
-	free := int64(r.headSeen.Load()+limit-t) / step
-	if free < int64(want) {
-		h := q.head()
-		if free = int64(h+limit-t) / step; free <= 0 {
-			return 0
-		}
-		shim.StoreRelease(&r.headSeen, h) // only a hint, so it may be seen late
+// room returns how many values fit behind position t. The head is read after t was, so an
+// answer of 0 means that the queue was full when t was read.
+func (q *Queue[T]) room(r *ring[T], t uint64) int64 {
+	h := q.head()
+	room := int64(h+q.limit.Load()-t) / step
+	if room <= 0 {
+		return 0
 	}
-	return int(min(free, int64(want)))
+	r.consumers.update(&r.head, h, room, len(r.cells))
+	return room
 }

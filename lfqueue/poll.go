@@ -7,16 +7,28 @@ func (q *Queue[T]) Poll() (v T, status Status) {
 	r := q.front.Load()
 	h := r.head.Load()
 	c := r.cell(h)
-	if c.stamp.Load() != h+filled || !r.head.CompareAndSwap(h, h+step) {
-		if r.tail.Load() == h {
-			return v, Empty
+	if c.stamp.Load() == h+filled {
+		next := h + ahead
+		if int64(r.producers.seen.Load()-next) <= 0 {
+			t := r.tail.Load() &^ flags
+			r.producers.update(&r.tail, t, int64(t-h)/step, len(r.cells))
+			next = h // the cell ahead may be a producer's
 		}
-		if r, h, _, status = q.claimFront(1, r.head.Load() != h); status != OK {
-			return v, status
+		if r.head.CompareAndSwap(h, h+step) {
+			return c.empty(h+r.lap(), r.cell(next)), OK
 		}
-		c = r.cell(h)
+	} else if r.tail.Load() == h {
+		return v, Empty
 	}
-	return c.empty(h + r.lap()), OK
+	return q.pollSlow(r.head.Load() != h)
+}
+
+func (q *Queue[T]) pollSlow(raced bool) (v T, status Status) {
+	r, h, _, status := q.claimFront(1, raced)
+	if status == OK {
+		v = r.cell(h).empty(h+r.lap(), r.cell(h))
+	}
+	return v, status
 }
 
 // PollBatch removes, in one step, some of the oldest values into dst, and returns how
@@ -28,7 +40,7 @@ func (q *Queue[T]) PollBatch(dst []T) (int, Status) {
 	}
 	r, h, n, status := q.claimFront(len(dst), false)
 	for i := range dst[:n] {
-		dst[i] = r.cell(h).empty(h + r.lap())
+		dst[i] = r.cell(h).empty(h+r.lap(), r.cell(h))
 		h += step
 	}
 	return n, status
@@ -36,11 +48,9 @@ func (q *Queue[T]) PollBatch(dst []T) (int, Status) {
 
 // empty hands the cell to the producer of position next. A release store is enough: the
 // claim was the fence, and a producer that finds the head ahead waits for the stamp.
-func (c *cell[T]) empty(next uint64) T {
-	var zero T
-	v := c.value
-	c.value = zero
-	shim.StoreReleaseAhead(&c.stamp, next, ahead)
+func (c *cell[T]) empty(next uint64, soon *cell[T]) (v T) {
+	v, c.value = c.value, v
+	shim.StoreReleaseAhead(&c.stamp, next, &soon.stamp)
 	return v
 }
 

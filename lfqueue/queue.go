@@ -110,6 +110,13 @@ func (q *Queue[T]) Idle() bool {
 	return r.head.Load() == r.tail.Load()
 }
 
+// Full reports true only if the queue was open and full at some instant of the call. Like Idle
+// it may report false just after the queue has grown.
+func (q *Queue[T]) Full() bool {
+	t := q.back.Load().tail.Load()
+	return t&flags == 0 && int64(t-q.head()) >= int64(q.limit.Load())
+}
+
 // Drained reports whether the queue is closed and empty. It then stays so.
 func (q *Queue[T]) Drained() bool {
 	t := q.tail()

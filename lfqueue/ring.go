@@ -25,9 +25,9 @@ const (
 	growth     = 8  // reaches the usual capacities in two or three rings
 	// unboundedCells bounds what an unbounded queue keeps after a burst.
 	unboundedCells = 1 << 16
-	// ahead is how far, in bytes, each side prefetches. A locked instruction waits for earlier
+	// ahead is how far each side prefetches. A locked instruction waits for earlier
 	// stores, so without it every cache line that the other side had last stalls the next claim.
-	ahead = 384
+	ahead = 16 * step
 )
 
 type cell[T any] struct {
@@ -47,14 +47,15 @@ type ring[T any] struct {
 	_ cpu.CacheLinePad
 	// tail is the next position to offer at, with flags. Once a flag is set it never changes.
 	tail shim.Uint64
-	// headSeen is a position that the queue's head has reached. It saves producers from
-	// reading the consumers' cache line, and a stale one only understates the room.
-	headSeen shim.Uint64
+	// consumers has seen the queue's head. If it is stale it only understates the room.
+	consumers lookout
 
 	_ cpu.CacheLinePad
 	// head is the next position to poll. It never passes tail.
 	head shim.Uint64
-	_    cpu.CacheLinePad
+	// producers has seen this ring's tail. It decides nothing but prefetching and pace.
+	producers lookout
+	_         cpu.CacheLinePad
 }
 
 func newRing[T any](cells int, start, headSeen uint64) *ring[T] {
@@ -64,7 +65,8 @@ func newRing[T any](cells int, start, headSeen uint64) *ring[T] {
 	}
 	shim.Init(&r.tail, start)
 	shim.Init(&r.head, start)
-	shim.Init(&r.headSeen, headSeen)
+	shim.Init(&r.consumers.seen, headSeen)
+	shim.Init(&r.producers.seen, start)
 	return r
 }
 
@@ -95,7 +97,7 @@ func (q *Queue[T]) extend(r *ring[T], t uint64, need int) {
 		if len(r.cells) < cells/growth {
 			cells = len(r.cells) * growth
 		}
-		r.next.CompareAndSwap(nil, newRing[T](max(cells, powerOfTwo(need)), t&^flags, r.headSeen.Load()))
+		r.next.CompareAndSwap(nil, newRing[T](max(cells, powerOfTwo(need)), t&^flags, r.consumers.seen.Load()))
 	}
 	q.back.CompareAndSwap(r, r.next.Load())
 }

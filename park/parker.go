@@ -1,6 +1,10 @@
 package park
 
-import "github.com/ringpool/ringpool/internal/shim"
+import (
+	"runtime/metrics"
+
+	"github.com/ringpool/ringpool/internal/shim"
+)
 
 // The states of a parker. Only waiting and vacant parkers are on the stack.
 const (
@@ -39,6 +43,7 @@ type Parker[V any] struct {
 	below shim.Uint64
 	// nextSpare is the same for the spare stack, on which a vacant parker may be too.
 	nextSpare shim.Uint32
+	sample    []metrics.Sample // for Poll
 }
 
 // ID returns a small number, from 0, that no other parker of the lot has.

@@ -1,6 +1,7 @@
 package park
 
 import (
+	"runtime/metrics"
 	"time"
 
 	"github.com/ringpool/ringpool/internal/shim"
@@ -12,6 +13,8 @@ const (
 	// shortestRound is less than any processor needs for a round. It bounds a poll by
 	// count, for clocks that stand still, such as that of testing/synctest.
 	shortestRound = 500 * time.Nanosecond
+	// lockedRounds is how often a locked poller looks for goroutines to yield to.
+	lockedRounds = 16
 )
 
 // seats are the pollers of the whole process. Of the first GOMAXPROCS-1, each holds nil
@@ -20,24 +23,27 @@ var seats [64]shim.Pointer[shim.Uint64]
 
 // Poll spins for up to d, so that a parked worker sees a wake-up without the scheduler's
 // help. It returns as Sleep does, and Nudged when it gives up; the worker should then
-// Sleep. It asks stay every few microseconds and gives up if that reports false.
+// Sleep. It asks stay every few microseconds and gives up if that reports false. locked
+// says that the caller is locked to its thread.
 //
 // At most GOMAXPROCS-1 goroutines of a process poll at once. The newest takes the place
 // of an older one, because it is the one that the next Wake will choose.
-func (p *Parker[V]) Poll(d time.Duration, stay func() bool) Reason {
-	// A goroutine that this one has just woken is next in line on this P, and would
-	// wait there for the whole poll.
-	shim.Defer()
-	if reason := p.reason(); reason != Nudged {
-		return reason
-	}
+func (p *Parker[V]) Poll(d time.Duration, locked bool, stay func() bool) Reason {
 	seat := p.sit()
 	if seat == nil {
 		return Nudged
 	}
 	defer seat.CompareAndSwap(&p.state, nil)
-	start := shim.Now()
-	for range d/shortestRound + 1 {
+	var (
+		start time.Time
+		last  word
+	)
+	for round := range d/shortestRound + 1 {
+		// A goroutine that this one has just woken is next in line on this P, and would wait
+		// there for the whole poll. So would timers and the collector.
+		if !locked || round%lockedRounds == 0 && p.othersRunnable() {
+			shim.Defer()
+		}
 		for range looksPerRound {
 			if p.state.Load() > vacant {
 				if reason := p.reason(); reason != Nudged {
@@ -45,12 +51,29 @@ func (p *Parker[V]) Poll(d time.Duration, stay func() bool) Reason {
 				}
 			}
 		}
-		if seat.Load() != &p.state || shim.Since(start) >= d || !stay() {
+		// A searcher that makes no progress is waiting behind a busy goroutine, for an idle P
+		// to steal it, and no producer will wake anyone else meanwhile.
+		w := p.lot.load()
+		if w.searching() && w == last || seat.Load() != &p.state || !stay() {
 			break
 		}
-		shim.Defer() // to whatever else is runnable here: timers, the collector, a producer
+		if last = w; round == 0 {
+			start = shim.Now()
+		} else if shim.Since(start) >= d {
+			break
+		}
 	}
 	return Nudged
+}
+
+// othersRunnable asks the runtime, which is far cheaper than a yield by a locked goroutine:
+// that passes the P to another thread and back.
+func (p *Parker[V]) othersRunnable() bool {
+	if p.sample == nil {
+		p.sample = []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+	}
+	metrics.Read(p.sample)
+	return p.sample[0].Value.Uint64() > 0
 }
 
 // sit takes a free seat, or else somebody's. It returns nil if there are no seats.

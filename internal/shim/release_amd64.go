@@ -18,8 +18,7 @@ package shim
 func StoreRelease(addr *Uint64, v uint64)
 
 // StoreReleaseAhead is StoreRelease for a caller that is walking through memory. It also asks
-// the processor to fetch, for writing, the cache line that is ahead bytes further on. That is
-// a hint, which cannot fault and changes no result.
+// the processor to fetch the cache line of ahead for writing, which changes no result.
 //
 //go:noescape
-func StoreReleaseAhead(addr *Uint64, v uint64, ahead uintptr)
+func StoreReleaseAhead(addr *Uint64, v uint64, ahead *Uint64)

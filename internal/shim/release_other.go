@@ -6,4 +6,4 @@ package shim
 func StoreRelease(addr *Uint64, v uint64) { addr.Store(v) }
 
 // StoreReleaseAhead is StoreRelease here.
-func StoreReleaseAhead(addr *Uint64, v uint64, _ uintptr) { StoreRelease(addr, v) }
+func StoreReleaseAhead(addr *Uint64, v uint64, _ *Uint64) { StoreRelease(addr, v) }
