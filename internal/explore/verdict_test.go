@@ -66,8 +66,9 @@ func (s *scene) end() {
 	s.rest()
 	explore.Unexplored(func() {
 		s.open()
-		s.rest()
-		s.pool.Shutdown()
+		if s.rest().State == core.Running { // a second Shutdown could make up for a fault in the first
+			s.pool.Shutdown()
+		}
 		stats := s.rest()
 		explore.Require(stats.State == core.Terminated && stats.Workers+stats.Queued == 0, "the pool did not terminate: %v", stats)
 		explore.Require(s.actors == 0, "%d calls never returned", s.actors)

@@ -51,9 +51,9 @@ var mutants = []mutant{
 		pool("SubmitAgainstParking/one_worker"),
 	},
 	{
-		"core/staff.go", "the last searcher does not wake the next",
-		"if p.lot.EndSearch() {", "if p.lot.EndSearch() && false {",
-		pool("TasksThatWaitForEachOther/one_by_one"),
+		"park/lot.go", "the last searcher does not know it, and so wakes no other",
+		"1))).searching()", "1))).searching() && false",
+		pool("TasksThatWaitForEachOtherAllStart/one_by_one"),
 	},
 	{
 		"core/idle.go", "a worker leaves without a second look at the queue",
@@ -61,8 +61,8 @@ var mutants = []mutant{
 		pool("TaskArrivesAsTheLastWorkerLeaves/default"),
 	},
 	{
-		"core/submit.go", "a submitter does not look at the worker count again",
-		" || ctl(p.ctl.Load()) < cfg.queueFrom", "",
+		"core/submit.go", "a submitter that finds nobody to wake starts nobody",
+		"p.load().count() < cfg.eager || ", "",
 		pool("TaskArrivesAsTheLastWorkerLeaves/default"),
 	},
 	{

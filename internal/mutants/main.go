@@ -17,6 +17,7 @@ import (
 	"maps"
 	"os"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -44,12 +45,12 @@ func run(out io.Writer, root string, all []mutant, pattern string) error {
 	}
 	fmt.Fprintln(out, "The checks pass on the real code.")
 	missed := 0
-	for _, m := range chosen {
-		if failure, err := m.try(root); err != nil {
+	for i, verdict := range tryAll(root, chosen) {
+		if v := <-verdict; v.err != nil {
 			missed++
-			fmt.Fprintf(out, "NOT CAUGHT  %v\n            %v\n", m, err)
+			fmt.Fprintf(out, "NOT CAUGHT  %v\n            %v\n", chosen[i], v.err)
 		} else {
-			fmt.Fprintf(out, "caught      %v\n            %s\n", m, failure)
+			fmt.Fprintf(out, "caught      %v\n            %s\n", chosen[i], v.failure)
 		}
 	}
 	if missed > 0 {
@@ -57,6 +58,31 @@ func run(out io.Writer, root string, all []mutant, pattern string) error {
 	}
 	fmt.Fprintf(out, "All %d were caught.\n", len(chosen))
 	return nil
+}
+
+type verdict struct {
+	failure string
+	err     error
+}
+
+// tryAll tries one mutant on each processor, since compiling one keeps only one busy.
+func tryAll(root string, chosen []mutant) []chan verdict {
+	verdicts := make([]chan verdict, len(chosen))
+	next := make(chan int, len(chosen))
+	for i := range chosen {
+		verdicts[i] = make(chan verdict, 1)
+		next <- i
+	}
+	close(next)
+	for range runtime.GOMAXPROCS(0) {
+		go func() {
+			for i := range next {
+				failure, err := chosen[i].try(root)
+				verdicts[i] <- verdict{failure, err}
+			}
+		}()
+	}
+	return verdicts
 }
 
 // checkUnmutated makes sure that a check which fails on a mutant does so because of it.
