@@ -9,9 +9,19 @@ import (
 type holds struct {
 	// any is true while the list is not empty, and so holds one reference to the pool.
 	// It is written under mu, and raised before Attach looks at the state.
-	any  shim.Bool
-	mu   shim.Mutex
-	ring seam.Hold // the list's sentinel, once any has been true
+	any shim.Bool
+	mu  shim.Mutex
+	// timetable is set once.
+	timetable shim.Pointer[seam.Holder]
+	ring      seam.Hold // the list's sentinel, once any has been true
+}
+
+func (h *host[T]) Timetable(create func(seam.Host) seam.Holder) seam.Holder {
+	if h.holds.timetable.Load() == nil {
+		made := create(h)
+		h.holds.timetable.CompareAndSwap(nil, &made)
+	}
+	return *h.holds.timetable.Load()
 }
 
 func (h *host[T]) Attach(hold *seam.Hold, owner seam.Holder) error {

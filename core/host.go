@@ -72,6 +72,9 @@ func (h *host[T]) Help(thread int64, f func(seam.Worker)) bool {
 		return false
 	}
 	helper := &worker[T]{pool: p, tally: &p.counts.helpers, handle: p.handle, thread: thread}
+	if p.setup != nil {
+		helper.handle = func(task T) { asFunc(task)() } // a worker's own handler is for its goroutine alone
+	}
 	help := func() {
 		defer p.release()
 		defer p.quieter.Fire()

@@ -77,6 +77,9 @@ func NewOf[T any](handle func(T), opts ...Option) (*PoolOf[T], error) {
 // it ends, all on its one goroutine. No two workers have the same id from the start of
 // set-up to the end of tear-down. Ids are small and reused, but can reach beyond max.
 //
+// On a pool of functions, futures, groups and work that a waiting task runs itself do not pass
+// through handle.
+//
 // A failed set-up goes to the error handler and costs no task. It is retried, with
 // back-off from 1 ms to 1 s, while tasks wait. After Shutdown, if there is no worker and
 // one more try fails, the waiting tasks are discarded and Close returns the cause.

@@ -102,6 +102,9 @@ func (p *PoolOf[T]) enrol(limit int, latest State) *worker[T] {
 	for c := p.load(); p.mayEnrol(c, limit, latest); c = p.load() {
 		if p.swap(c, c+1) {
 			p.counts.sawWorkers(c.count() + 1)
+			if c.count() >= p.config.Load().most {
+				p.nudgeAll() // Reconfigure lowered max after limit was read, and has done its nudging
+			}
 			return p.newWorker(!c.running())
 		}
 	}

@@ -17,7 +17,8 @@ func (p *PoolOf[T]) Execute(task T) error {
 // ExecuteWait submits a task, and if the pool is saturated waits for room instead of
 // applying the policy. It returns ctx's error if that ends first or has ended already,
 // and [ErrShutdown] after shutdown. It is admitted within about a millisecond of there
-// being room, and other submitters cannot starve it.
+// being room, and other submitters cannot starve it. If ctx was given to a task of this
+// pool, which could otherwise wait for its own worker, that task runs this one instead.
 func (p *PoolOf[T]) ExecuteWait(ctx context.Context, task T) error {
 	return p.submit(ctx, item[T]{task: task}, seam.Wait)
 }
@@ -90,13 +91,13 @@ func (p *PoolOf[T]) submitSlow(ctx context.Context, it item[T], mode seam.Mode, 
 		// A second try might win the one cell just freed, and so follow the workers round
 		// the ring, cell by cell, fighting them for every cache line.
 		if p.line.mode.Load() == lineUrgent || tried == lfqueue.Full && p.load().count() >= cfg.most && !p.outwait(cfg) {
-			return p.waitInLine(ctx, it)
+			return p.helpOrWait(ctx, it)
 		}
 		switch p.admit(it, canWait) {
 		case lfqueue.OK:
 			return nil
 		case lfqueue.Full:
-			return p.waitInLine(ctx, it)
+			return p.helpOrWait(ctx, it)
 		}
 		return p.reject(ErrShutdown)
 	}
@@ -113,4 +114,14 @@ func (p *PoolOf[T]) submitSlow(ctx context.Context, it item[T], mode seam.Mode, 
 		return err
 	}
 	return p.reject(err)
+}
+
+// helpOrWait follows finding no room. A job's submitter has tried to help already.
+func (p *PoolOf[T]) helpOrWait(ctx context.Context, it item[T]) error {
+	if plain, _ := it.unstamp(); plain.job == nil {
+		if helper := seam.PermitOn(ctx, p.Port()); helper != nil && p.load().running() && helper.Run(p.Port(), asFunc(plain.task)) {
+			return nil
+		}
+	}
+	return p.waitInLine(ctx, it)
 }

@@ -136,7 +136,7 @@ func (w *worker[T]) catch() {
 func (w *worker[T]) stream(it item[T]) (_ item[T], status lfqueue.Status) {
 	p := w.pool
 	cfg := p.config.Load()
-	if cfg.paused && !w.keep(it) {
+	if ctl(p.ctl.Load()) >= cfg.takeBelow && !w.keep(it) {
 		return it, lfqueue.Full
 	}
 	// A waiter admitted now would not refill the queue until this worker had emptied it.
@@ -180,11 +180,11 @@ func (w *worker[T]) stream(it item[T]) (_ item[T], status lfqueue.Status) {
 	return item[T]{}, lfqueue.Full
 }
 
-// keep reports whether the worker may run an item that it has just polled. The item may
-// have been submitted after a Pause that came between the worker's look and its poll.
+// keep reports whether the worker may run an item that it has just taken. The item may have been
+// submitted after a Pause, or a lower max, that came between the worker's look and its poll.
 func (w *worker[T]) keep(it item[T]) bool {
 	p := w.pool
-	if !p.config.Load().holdsBack(p.load()) || !p.giveBack(it) {
+	if c, cfg := p.load(), p.config.Load(); !cfg.holdsBack(c) && c.count() <= cfg.most || !p.giveBack(it) {
 		return true
 	}
 	p.serveLine()

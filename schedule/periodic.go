@@ -62,6 +62,7 @@ func repeat(ctx context.Context, pool *core.Pool, first time.Duration, p *plan, 
 // A plan says when a task runs again.
 type plan struct {
 	period                      time.Duration
+	due                         time.Duration // of the latest run, on the pool's clock
 	fixedRate, catchUp, persist bool
 	ran                         bool // since it last came due
 }

@@ -2,7 +2,8 @@
 //
 // A task never starts early, on the monotonic clock. One that is due takes its turn behind
 // what the pool has queued, outside the queue's capacity, so no policy refuses or drops it
-// and no goroutine waits for it. Tasks that come due together start in no set order.
+// and no goroutine waits for it. Tasks take their turns in order of due time, and then of
+// scheduling.
 //
 // Shutdown settles every task that is not yet due with [core.ErrShutdown], and does not wait
 // for it. The context that a task is given ends with the one it was scheduled under, with

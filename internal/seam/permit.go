@@ -121,6 +121,12 @@ func (p *Permit) help(port Port, own func(Worker)) (retry <-chan struct{}, ok bo
 	return retry, ok
 }
 
+// Run runs a plain task of port in the caller's place, if the caller may help now.
+func (p *Permit) Run(port Port, task func()) (ran bool) {
+	p.help(port, func(w Worker) { ran = true; w.Run(Task{Func: task}) })
+	return ran
+}
+
 // foreign returns port if it is a gate that the permit's task did not come through.
 func (p *Permit) foreign(port Port) Gate {
 	if gate, ok := port.(Gate); ok && port != p.scope.port {

@@ -103,6 +103,9 @@ type Host interface {
 	// Detach undoes Attach. It does nothing to a hold that is not attached.
 	Detach(h *Hold)
 
+	// Timetable returns the pool's one holder of scheduled tasks, which create makes if need be.
+	Timetable(create func(Host) Holder) Holder
+
 	// Feed accepts a job outside the queue's capacity and policy, also while the pool
 	// is shutting down. The job starts after every task that is queued now. The caller
 	// must be attached. Feed reports false once holders are being evicted.
