@@ -19,6 +19,7 @@ const wipeEvery = 16
 func (l *lane[K]) accept(e *entry[K]) {
 	l.inbox = append(l.inbox, *e)
 	l.accepted++
+	l.credit--
 	l.sent[e.to.hash%spreads]++
 	l.callRunner()
 }

@@ -60,7 +60,7 @@ func newTrial(t *testing.T, seed uint64) *trial {
 		size = core.Cached(4)
 	}
 	pool := newPool(t, core.WithQueue(2), size, core.WithPolicy(policy), core.WithPanicHandler(func(*core.PanicError) {}))
-	backlog := lane.WithBacklog(pick(r, 1, 5, 64, 1024, 1024))
+	backlog := lane.WithBacklog(pick(r, 1, 2, 5, 9, 64, 1024, 1024))
 	return &trial{
 		t: t, pool: pool, rough: pick(r, 0, 0, 2, 50),
 		limit:    must(lane.NewLimit(pool, testLimit, backlog)),
@@ -109,13 +109,17 @@ func (tr *trial) disturb(r *rand.Rand) {
 	if r.IntN(1000) >= tr.rough {
 		return
 	}
-	switch r.IntN(3) {
+	switch r.IntN(4) {
 	case 0:
 		tr.pool.Pause()
 		runtime.Gosched()
 		tr.pool.Resume()
 	case 1:
 		tr.check(tr.limit.SetLimit(1 + r.IntN(testLimit)))
+	case 2:
+		if s := tr.keyed.Stats(); s.Backlog > s.Capacity {
+			tr.t.Errorf("the backlog is over its capacity: %+v", s)
+		}
 	default:
 		// A pool task that waits on a lane, and so assists it. Nothing here waits for it.
 		inner := pick[core.Executor](r, tr.limit, tr.keyed.Key(r.IntN(stressKeys)), tr.priority.Level(1))

@@ -45,7 +45,6 @@ func (l *lane[K]) executeWait(ctx context.Context, to address[K], task func()) e
 func (l *lane[K]) submit(ctx context.Context, e *entry[K], mode seam.Mode) error {
 	l.lock(&l.in)
 	if l.credit > 0 && l.open() {
-		l.credit--
 		l.accept(e)
 		l.in.Unlock()
 		return nil
@@ -153,6 +152,9 @@ func (l *lane[K]) serve(q *queue[K]) {
 		l.accept(&w.entry)
 		l.waiting--
 		shim.Close(w.accepted)
+		if from != &l.line {
+			l.sortAll() // or q could run dry and be forgotten, with waiters still in its line
+		}
 		return
 	}
 }

@@ -167,3 +167,16 @@ func TestAWaiterForASlowKeyHoldsUpNobodyBehindIt(t *testing.T) {
 		j.want(t, 1, 2, 3, 4)
 	})
 }
+
+func TestEveryWaiterForOneKeysShareIsServed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		key := must(lane.NewKeyed[int](newPool(t, core.Single()), lane.WithShare(1))).Key(0)
+		release := block(t, key)
+		var j journal
+		for i := range 5 {
+			waitInLine(background, key, j.task(i))
+		}
+		release()
+		j.want(t, 0, 1, 2, 3, 4)
+	})
+}
