@@ -3,11 +3,12 @@
 package lfqueue
 
 import (
+	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"testing"
+	"unicode"
 
 	"github.com/anishathalye/porcupine"
 
@@ -25,70 +26,25 @@ type scripted struct {
 	history  []porcupine.Operation
 }
 
-// A move is a completed operation, with the values that entered or left.
-type move struct {
-	op     rune
-	values string
-	status Status
-}
+var letters = map[rune]opKind{'o': offer, 'O': offerBatch, 'p': poll, 'P': pollBatch, 'c': closeQueue}
 
-// newScripted starts two positions short of wrap-around, on a ring of the given size.
+// newScripted starts two positions short of wrap-around. A capacity of 0 is unbounded.
 func newScripted(capacity, cells int) *scripted {
-	limit := uint64(unlimited)
-	if capacity != math.MaxInt {
-		limit = uint64(capacity) * step
-	}
-	return &scripted{Queue: newAt[byte](limit, math.MaxUint64-2*step+1, cells), capacity: capacity}
+	limit := cmp.Or(uint64(capacity)*step, unlimited)
+	return &scripted{Queue: newAt[byte](limit, 1<<64-2*step, cells), capacity: capacity}
 }
 
 func (q *scripted) run(program string) {
-	for _, op := range program {
+	for _, letter := range program {
 		call := q.clock.Add(1)
-		m, values, n := move{op: op}, []byte{byte(call), ^byte(call)}, 1
-		switch op {
-		case 'o':
-			m.status = q.Offer(values[0])
-		case 'O':
-			n, m.status = q.OfferBatch(values)
-		case 'p':
-			values[0], m.status = q.Poll()
-		case 'P':
-			n, m.status = q.PollBatch(values)
-		case 'c':
-			q.Close()
+		in := op{letters[letter], string([]byte{byte(call)})}
+		if unicode.IsUpper(letter) {
+			in.values += string([]byte{^byte(call)})
 		}
-		if m.status == OK {
-			m.values = string(values[:n])
-		}
+		out := in.applyTo(q.Queue)
 		end := q.clock.Add(1)
-		q.history = append(q.history, porcupine.Operation{Input: m, Call: call, Return: end})
+		q.history = append(q.history, porcupine.Operation{Input: in, Output: out, Call: call, Return: end})
 	}
-}
-
-type contents struct {
-	values string
-	closed bool
-}
-
-// allows is the specification: whether a queue that holds c can make the move, and what it then holds.
-func (q *scripted) allows(c contents, m move) (bool, contents) {
-	room, n := q.capacity-len(c.values), len(m.values)
-	switch {
-	case m.op == 'c':
-		return true, contents{c.values, true}
-	case m.status == Full:
-		return !c.closed && room == 0, c
-	case m.status == Empty:
-		return !c.closed && c.values == "", c
-	case m.op == 'o' || m.op == 'O':
-		if m.status == Closed {
-			return c.closed, c
-		}
-		return !c.closed && n <= room && (m.op == 'o' || n == min(room, 2)), contents{c.values + m.values, false}
-	case m.status == Closed:
-		return c.closed && c.values == "", c
-	}
-	return n > 0 && n <= len(c.values) && c.values[:n] == m.values, contents{c.values[min(n, len(c.values)):], c.closed}
 }
 
 // verify drains the queue and checks the whole history, unless it is among those verified.
@@ -102,10 +58,7 @@ func (q *scripted) verify(verified map[string]bool) {
 	})
 	text := fmt.Sprint(q.history)
 	if !verified[text] {
-		verified[text] = porcupine.CheckOperations(porcupine.Model{
-			Init: func() any { return contents{} },
-			Step: func(c, m, _ any) (bool, any) { return q.allows(c.(contents), m.(move)) },
-		}, q.history)
+		verified[text] = check(q.capacity, q.history) == porcupine.Ok
 	}
 	explore.Require(verified[text], "not linearizable: %+v", q.history)
 }
@@ -123,7 +76,7 @@ func TestExploreQueueIsLinearizable(t *testing.T) {
 		{"capacity below the ring's size", 2, 3, 4, "oo", []string{"oo", "o", "pp"}},
 		{"empty", 2, 2, 2, "", []string{"o", "op", "pp"}},
 		{"growing", 2, 4, 1, "o", []string{"oo", "o", "pp"}},
-		{"unbounded", 2, math.MaxInt, 1, "o", []string{"O", "op", "P"}},
+		{"unbounded", 2, 0, 1, "o", []string{"O", "op", "P"}},
 		{"closing as it grows", 2, 4, 1, "o", []string{"oo", "c", "pp"}},
 		{"one ahead in a long ring", 2, 256, 256, "o", []string{"oo", "pp", "p"}},
 		{"far from both ends", 2, 64, 64, strings.Repeat("O", 16) + "pp", []string{"op", "po", "c"}},
@@ -144,17 +97,17 @@ func TestExploreQueueIsLinearizable(t *testing.T) {
 	}
 }
 
-// mayWait reports whether op needs a cell that a peer has claimed and not released, which is the
+// mayWait reports whether an operation needs a cell that a peer has claimed and not released, which is the
 // one case in which the package's guarantee lets it wait.
-func (q *scripted) mayWait(op rune) bool {
-	if op == 'p' || op == 'P' {
+func (q *scripted) mayWait(letter rune) bool {
+	if letter == 'p' || letter == 'P' {
 		r := q.front.Load()
 		h := r.head.Load()
 		return r.tail.Load()&^flags != h && r.cell(h).stamp.Load() == h
 	}
 	r := q.back.Load()
 	t := r.tail.Load()
-	needs := map[rune][]uint64{'o': {t}, 'O': {t, t + step}}[op]
+	needs := map[rune][]uint64{'o': {t}, 'O': {t, t + step}}[letter]
 	return slices.ContainsFunc(needs, func(position uint64) bool {
 		last := position - r.lap()
 		return int64(r.head.Load()-last) > 0 && r.cell(position).stamp.Load() == last+filled
@@ -174,9 +127,9 @@ func TestExploreAFrozenPeerDelaysOnlyThoseWhoNeedItsCell(t *testing.T) {
 				steps, program := explore.Choose(longest+1), others[explore.Choose(len(others))]
 				returned, thaw := explore.RunFor(steps, func() { q.run(string(peer)) })
 				explore.Require(returned || steps < longest, "the peer takes more steps than are tried")
-				for _, op := range program {
-					if returned, resume := explore.RunFor(2*longest, func() { q.run(string(op)) }); !returned {
-						explore.Require(q.mayWait(op), "%c waits for a peer that is frozen after %d steps", op, steps)
+				for _, letter := range program {
+					if returned, resume := explore.RunFor(2*longest, func() { q.run(string(letter)) }); !returned {
+						explore.Require(q.mayWait(letter), "%c waits for a peer that is frozen after %d steps", letter, steps)
 						waits++
 						resume()
 						break

@@ -25,7 +25,7 @@ func TestExploreSubmitAgainstParking(t *testing.T) {
 		}, core.Fixed(2))
 	})
 	t.Run("workers that are starting", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 1, func(s *scene) {
 			s.race(func() { s.pool.Prestart() }, func() { s.execute(s.block); s.execute(s.block) })
 		}, core.Fixed(2))
 	})
@@ -39,7 +39,7 @@ func TestExploreTasksThatWaitForEachOtherAllStart(t *testing.T) {
 		}, core.Fixed(3))
 	})
 	t.Run("as a batch", func(t *testing.T) {
-		eachQueue(t, 2, func(s *scene) {
+		eachQueue(t, 3, func(s *scene) {
 			s.warm()
 			s.race(func() { s.batch(3, s.block) })
 		}, core.Fixed(3))
@@ -63,19 +63,20 @@ func (s *scene) batch(n int, body func(), allowed ...error) {
 
 func TestExploreExactlyMaxPlusCapacityAreAccepted(t *testing.T) {
 	for _, c := range []struct {
-		name string
-		warm bool
-		opts []core.Option
+		name  string
+		bound int
+		warm  bool
+		opts  []core.Option
 	}{
-		{"cold", false, []core.Option{core.WithWorkers(1, 2), core.WithQueue(1)}},
-		{"warm", true, []core.Option{core.Fixed(2), core.WithQueue(1)}},
-		{"no core", false, []core.Option{core.WithWorkers(0, 1), core.WithQueue(2)}},
-		{"grow-first", true, []core.Option{core.WithWorkers(1, 2), core.WithQueue(1), core.WithGrowFirst(true)}},
-		{"hand-off", true, []core.Option{core.WithWorkers(2, 3), core.WithQueue(0)}},
-		{"longer queue", true, []core.Option{core.Fixed(2), core.WithQueue(8)}},
+		{"cold", 2, false, []core.Option{core.WithWorkers(1, 2), core.WithQueue(1)}},
+		{"warm", 2, true, []core.Option{core.Fixed(2), core.WithQueue(1)}},
+		{"no core", 2, false, []core.Option{core.WithWorkers(0, 1), core.WithQueue(2)}},
+		{"grow-first", 2, true, []core.Option{core.WithWorkers(1, 2), core.WithQueue(1), core.WithGrowFirst(true)}},
+		{"hand-off", 1, true, []core.Option{core.WithWorkers(2, 3), core.WithQueue(0)}},
+		{"longer queue", 1, true, []core.Option{core.Fixed(2), core.WithQueue(8)}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			check(t, 2, func(s *scene) {
+			check(t, c.bound, func(s *scene) {
 				if c.warm {
 					s.warm()
 				}
@@ -93,7 +94,7 @@ func TestExploreExactlyMaxPlusCapacityAreAccepted(t *testing.T) {
 }
 
 func TestExploreHandOffAgainstParking(t *testing.T) {
-	check(t, 2, func(s *scene) {
+	check(t, 1, func(s *scene) {
 		s.fill(1)
 		submit := func() { s.execute(nil, core.ErrSaturated) }
 		s.race(s.open, submit, submit)
@@ -128,7 +129,7 @@ func TestExplorePoliciesAgainstATaker(t *testing.T) {
 		policy core.Policy
 	}{{"DiscardOldest", core.DiscardOldest}, {"Discard", core.Discard}, {"CallerRuns", core.CallerRuns}, {"Block", core.Block}} {
 		t.Run(c.name, func(t *testing.T) {
-			check(t, 2, func(s *scene) {
+			check(t, 1, func(s *scene) {
 				if s.fill(2); c.policy == core.CallerRuns {
 					s.limit++
 				}

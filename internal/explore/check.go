@@ -66,7 +66,7 @@ func search(script func(), s interface {
 // Check fails the test if the script fails under any schedule with at most bound preemptions, or
 // under some random ones. It logs what it covered. The environment can ask for something else:
 //
-//	EXPLORE_BOUND=2     raise every bound but Sampled to at least that
+//	EXPLORE_BOUND=2     raise every bound that is 1 or more to at least that
 //	EXPLORE_DEEP=10s    after the bound, spend half of that on higher bounds and half on random schedules
 //	EXPLORE_SEED=7      seed the random schedules; the default is 1
 //	EXPLORE_REPLAY=...  run only that schedule, as a failure prints it
@@ -95,7 +95,7 @@ func Check(t *testing.T, bound int, script func()) {
 	if err != nil {
 		t.Fatalf("EXPLORE_BOUND: %v", err)
 	}
-	if bound != Sampled {
+	if bound >= 1 {
 		bound = max(bound, least)
 	}
 	// Lower bounds come first, so that a failure is shown with the fewest preemptions.

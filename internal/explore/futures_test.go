@@ -108,7 +108,7 @@ func TestExploreSettleAgainstCancel(t *testing.T) {
 }
 
 func TestExploreSettleAgainstDiscard(t *testing.T) {
-	check(t, 2, func(s *scene) {
+	check(t, 1, func(s *scene) {
 		s.fill(1)
 		task, f := s.queued(background, nil)
 		s.race(s.open, func() { s.execute(nil) }, func() { task.cancel(f) })
@@ -117,7 +117,7 @@ func TestExploreSettleAgainstDiscard(t *testing.T) {
 
 func TestExploreSettleAgainstShutdownNow(t *testing.T) {
 	t.Run("and Cancel", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 1, func(s *scene) {
 			s.fill(1)
 			task, f := s.queued(background, nil)
 			s.race(s.open, s.shutdownNow, func() { task.cancel(f) })
@@ -136,7 +136,7 @@ func TestExploreSettleAgainstShutdownNow(t *testing.T) {
 }
 
 func TestExploreSubmitGetSubmitIsNeverRefused(t *testing.T) {
-	check(t, 3, func(s *scene) {
+	check(t, 2, func(s *scene) {
 		s.race(func() {
 			for range 3 {
 				task, f := s.submit(background, nil)

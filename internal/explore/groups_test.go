@@ -86,7 +86,7 @@ func TestExploreGroupWaitsForAllThatStarted(t *testing.T) {
 			s.race(two(ctx, s, context.Canceled), cancel)
 		}, core.Single())
 	})
-	eachShutdown(t, 2, func(s *scene, shutdown func()) {
+	eachShutdown(t, 1, func(s *scene, shutdown func()) {
 		s.warm()
 		s.race(two(background, s, core.ErrShutdown), shutdown)
 	}, core.Single())

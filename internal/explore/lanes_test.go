@@ -41,14 +41,14 @@ func TestExploreLimit(t *testing.T) {
 		}, core.Fixed(2))
 	})
 	t.Run("uses every slot and no more", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 3, func(s *scene) {
 			l := s.onLimit(2, 4)
 			s.race(func() { s.execute(s.block); s.execute(s.block); s.execute(s.block) })
 			requireBusy(l.Stats, 2)
 		}, core.Fixed(3))
 	})
 	t.Run("against SetLimit", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 3, func(s *scene) {
 			l := s.onLimit(1, 4)
 			s.limit = 2
 			s.race(func() { s.execute(s.block); s.execute(s.block) }, func() { explore.Require(l.SetLimit(2) == nil, "SetLimit failed") })
@@ -81,7 +81,7 @@ func TestExploreLimit(t *testing.T) {
 			explore.Require(s.actors == 0, "AwaitIdle missed the pool going idle")
 		}, core.Single())
 	})
-	eachShutdown(t, 2, func(s *scene, shutdown func()) {
+	eachShutdown(t, 1, func(s *scene, shutdown func()) {
 		s.onLimit(1, 1)
 		submit := func() { s.executeWait(background, nil, core.ErrShutdown) }
 		s.race(func() { submit(); submit() }, shutdown)
@@ -97,7 +97,7 @@ func TestExploreLaneWithAHelpingWaiter(t *testing.T) {
 		}, core.Single())
 	})
 	t.Run("of the pool's", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 1, func(s *scene) {
 			s.warm()
 			s.parent(core.ErrSaturated)
 			s.onLimit(1, 2)

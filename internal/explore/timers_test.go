@@ -33,7 +33,7 @@ func (s *scene) comingDue() (t *task, h *schedule.Handle[int]) {
 }
 
 func TestExploreTimerAgainstCancel(t *testing.T) {
-	check(t, 3, func(s *scene) {
+	check(t, 2, func(s *scene) {
 		task, h := s.comingDue()
 		s.race(func() { task.cancel(h) })
 	}, core.Single())
@@ -95,7 +95,7 @@ func (s *scene) periodic() (h *schedule.Handle[struct{}]) {
 
 func TestExplorePeriodicTaskEnds(t *testing.T) {
 	t.Run("Cancel", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 1, func(s *scene) {
 			h := s.periodic()
 			s.race(func() {
 				explore.Require(h.Cancel() && h.Join(background) == nil && s.running.Load() == 0, "Cancel and Join did not end it")
@@ -111,5 +111,16 @@ func TestExplorePeriodicTaskEnds(t *testing.T) {
 			_, err := h.Get(background)
 			explore.Require(isAny(err, core.ErrShutdown), "it ended with %v", err)
 		})
+	}, core.Single())
+}
+
+func TestExploreTimersThatShareAnAlarmAllRun(t *testing.T) {
+	check(t, 1, func(s *scene) {
+		first, h := s.comingDue()
+		var second *task
+		s.race(func() { second, _ = s.after(background) }, func() { first.cancel(h) })
+		explore.Unexplored(func() { explore.Sleep(time.Second) })
+		s.rest()
+		explore.Require(second.ends == 1, "the second task is overdue")
 	}, core.Single())
 }

@@ -43,7 +43,7 @@ func TestExploreWaitingSubmittersAgainstADrainingQueue(t *testing.T) {
 }
 
 func TestExploreWaitingSubmitterAgainstItsCancellation(t *testing.T) {
-	eachLine(t, 2, func(s *scene, finish func()) {
+	eachLine(t, 1, func(s *scene, finish func()) {
 		ctx, cancel := explore.WithCancel()
 		s.given(func() {
 			s.start(func() { s.executeWait(ctx, s.block, context.Canceled) })

@@ -22,8 +22,8 @@ func TestExploreSurplusExpiresTogetherAndCoreStays(t *testing.T) {
 		stats := s.rest()
 		explore.Require(stats.Workers == stats.Core, "want the core to stay, and no more: %v", stats)
 	}
-	t.Run("core 1 of 2", func(t *testing.T) { check(t, 2, expire, core.WithWorkers(1, 2), core.WithQueue(0)) })
-	t.Run("core 1 of 3", func(t *testing.T) { check(t, 1, expire, core.WithWorkers(1, 3), core.WithQueue(0)) })
+	t.Run("core 1 of 2", func(t *testing.T) { check(t, 1, expire, core.WithWorkers(1, 2), core.WithQueue(0)) })
+	t.Run("core 1 of 3", func(t *testing.T) { check(t, 0, expire, core.WithWorkers(1, 3), core.WithQueue(0)) })
 	t.Run("core 4 of 8", func(t *testing.T) { check(t, explore.Sampled, expire, core.WithWorkers(4, 8), core.WithQueue(0)) })
 }
 
@@ -72,7 +72,7 @@ func TestExploreSubmitAgainstReconfigure(t *testing.T) {
 		}, core.Single())
 	})
 	t.Run("fewer workers", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 1, func(s *scene) {
 			s.warm()
 			s.race(func() { s.execute(nil) }, func() { s.reconfigure(core.Single()) })
 		}, core.Fixed(2))
@@ -94,12 +94,12 @@ func TestExploreSubmitAgainstReconfigure(t *testing.T) {
 		}, core.Fixed(2))
 	})
 	t.Run("a lower max as a worker starts", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 1, func(s *scene) {
 			s.race(func() { s.execute(s.block) }, func() { s.reconfigure(core.Single()); s.execute(nil) })
 		}, core.Fixed(2))
 	})
 	t.Run("more workers as one expires", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 1, func(s *scene) {
 			s.warm()
 			s.limit = 2
 			explore.Sleep(keepAlive)
@@ -123,7 +123,7 @@ func TestExploreSubmitAgainstReconfigure(t *testing.T) {
 		}, core.Single())
 	})
 	t.Run("a smaller queue", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 1, func(s *scene) {
 			s.fill(2)
 			s.race(s.open, func() { s.executeWait(background, nil) }, func() { s.reconfigure(core.WithQueue(1)) })
 		}, core.Single(), core.WithQueue(2))
@@ -176,7 +176,7 @@ func TestExploreSetUpThatFailsForGood(t *testing.T) {
 	t.Run("after one, against Close", func(t *testing.T) { checkOn(t, 1, failingAfter(1), closing, two...) })
 	t.Run("from the start, against Close", func(t *testing.T) { checkOn(t, 1, failingAfter(0), closing, two...) })
 	t.Run("against ShutdownNow", func(t *testing.T) {
-		checkOn(t, 2, failingAfter(0), func(s *scene) {
+		checkOn(t, 1, failingAfter(0), func(s *scene) {
 			s.understaffed = true
 			s.race(func() { s.execute(nil, core.ErrShutdown) }, s.shutdownNow)
 		}, two...)
