@@ -2,7 +2,6 @@ package core_test
 
 import (
 	"context"
-	"fmt"
 	"runtime"
 	"slices"
 	"sync/atomic"
@@ -32,7 +31,8 @@ func TestStatesOnlyMoveForward(t *testing.T) {
 			step()
 			states = append(states, atRest(p).State)
 		}
-		expect.Equal(t, "states", fmt.Sprint(states), "[Running ShuttingDown Stopping Stopping Tidying Tidying Terminated Terminated Terminated]")
+		expect.List(t, "states", states, core.Running, core.ShuttingDown, core.Stopping, core.Stopping,
+			core.Tidying, core.Tidying, core.Terminated, core.Terminated, core.Terminated)
 		expect.True(t, slices.IsSorted(states), "states compare in order")
 	})
 }

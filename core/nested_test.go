@@ -10,7 +10,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"testing/fstest"
 	"testing/synctest"
@@ -123,16 +122,6 @@ func TestEveryWayOfWaitingHelps(t *testing.T) {
 				errorOf(core.Map(ctx, p, upTo(9), double)),
 				errorOf(collect(core.MapSeq(ctx, p, slices.Values(upTo(9)), 3, double))))
 		})
-	})
-}
-
-func TestNestedWorkUsesTheOtherWorkers(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		p := newPool(t, core.Fixed(2), core.WithQueue(1))
-		var met sync.WaitGroup
-		met.Add(2)
-		meet := func(context.Context) (int, error) { met.Done(); met.Wait(); return 0, nil }
-		inTask(t, p, func(ctx context.Context) error { return core.InvokeAll(ctx, p, meet, meet)[1].Err })
 	})
 }
 

@@ -141,7 +141,7 @@ func TestIdlenessCountsFromTheLastTask(t *testing.T) {
 		if left := keepAlive - 10*time.Second; left > 0 {
 			time.Sleep(left - 1)
 			expectLoad(t, p, 1, 0, 0)
-			time.Sleep(1)
+			time.Sleep(time.Nanosecond)
 		}
 		expectLoad(t, p, 0, 0, 0)
 	})

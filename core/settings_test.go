@@ -173,7 +173,7 @@ func TestCachedWorkersLeaveAfterAMinute(t *testing.T) {
 		occupy(t, p, 2).releaseAll()
 		time.Sleep(time.Minute - 1)
 		expectLoad(t, p, 2, 0, 0)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		expectLoad(t, p, 0, 0, 0)
 	})
 }

@@ -18,7 +18,7 @@ func TestIdleWorkersExpireDownToTheFloor(t *testing.T) {
 		occupy(t, p, 6).releaseAll()
 		time.Sleep(time.Second - 1)
 		expectLoad(t, p, 6, 0, 0)
-		time.Sleep(1)
+		time.Sleep(time.Nanosecond)
 		expectLoad(t, p, floor, 0, 0)
 		time.Sleep(time.Hour)
 		expectLoad(t, p, floor, 0, 0)
