@@ -29,6 +29,7 @@ func NewKeyed[K comparable](pool *core.Pool, opts ...Option) (*Keyed[K], error) 
 	}
 	k := &Keyed[K]{seed: maphash.MakeSeed()}
 	k.lane.init(pool, s, unlimited, newKeys[K]())
+	k.lane.serial = true
 	return k, nil
 }
 
@@ -43,7 +44,8 @@ func (k *Keyed[K]) Execute(key K, task func()) error {
 }
 
 // ExecuteWait is Execute, but waits for room as [Limit.ExecuteWait] does. Those who wait for
-// one key's share hold up no other key.
+// one key's share hold up no other key. A task that finds no room for its own key, and passes
+// the context it was given, runs the new task at once and so out of order: no room could come.
 func (k *Keyed[K]) ExecuteWait(ctx context.Context, key K, task func()) error {
 	to, err := k.address(key)
 	if err != nil {
@@ -56,7 +58,7 @@ func (k *Keyed[K]) ExecuteWait(ctx context.Context, key K, task func()) error {
 // If the key is bad, every submission to it returns [ErrBadKey].
 func (k *Keyed[K]) Key(key K) core.Executor {
 	to, err := k.address(key)
-	return port[K]{lane: &k.lane, to: to, serial: true, err: err}
+	return port[K]{lane: &k.lane, to: to, err: err}
 }
 
 // address tries a key on its submitter, before any lock is held.

@@ -27,6 +27,7 @@ type lane[K comparable] struct {
 	host seam.Host
 	settings
 	ranked   bool // a new task may have to start before older ones
+	serial   bool // the tasks of a queue run one at a time
 	parallel bool // GOMAXPROCS was above 1, so spinning can help
 	// These are written under both locks, so either is enough to read them.
 	limit   int

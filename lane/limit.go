@@ -45,7 +45,8 @@ func checkLimit(n int) error {
 func (l *Limit) Execute(task func()) error { return l.lane.execute(address[struct{}]{}, task) }
 
 // ExecuteWait is Execute, but waits for room, first come first served, until ctx ends or the
-// pool shuts down. It returns ctx's error if that has ended already.
+// pool shuts down. It returns ctx's error if that has ended already. A task of the pool that
+// passes the context it was given runs tasks itself rather than wait; see [core.Submit].
 func (l *Limit) ExecuteWait(ctx context.Context, task func()) error {
 	return l.lane.executeWait(ctx, address[struct{}]{}, task)
 }

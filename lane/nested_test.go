@@ -2,6 +2,7 @@ package lane_test
 
 import (
 	"context"
+	"errors"
 	"runtime"
 	"testing"
 	"testing/synctest"
@@ -54,6 +55,40 @@ func TestFuturesAndGroupsProgressOnOneWorker(t *testing.T) {
 			synctest.Wait()
 			want(t, "sum", must(call(background, from, summing(s.at(0), 20))), 20)
 		}
+	})
+}
+
+func TestExecuteWaitFromATaskProgressesOnOneWorker(t *testing.T) {
+	eachForm(t, func(t *testing.T, open form) {
+		pool := newPool(t, core.Single())
+		for _, own := range []bool{false, true} {
+			ex, from := open(pool, 2).at(0), core.Executor(pool)
+			order := []int{0, 1, 2, 3}
+			if own {
+				from, order = ex, []int{2, 3, 0, 1} // those that found no room ran in its place
+			}
+			var j journal
+			must(call(background, from, func(ctx context.Context) (_ int, err error) {
+				for i := 0; i < 4 && err == nil; i++ {
+					err = ex.ExecuteWait(ctx, j.task(i))
+				}
+				return 0, err
+			}))
+			j.want(t, order...)
+		}
+	})
+}
+
+func TestWhatATaskSubmittedComesBackFromShutdownNow(t *testing.T) {
+	eachForm(t, func(t *testing.T, open form) {
+		pool := newPool(t, core.Single())
+		ex := open(pool, 1).at(0)
+		var j journal
+		want(t, "tasks returned", must(call(background, pool, func(ctx context.Context) (int, error) {
+			err := errors.Join(ex.ExecuteWait(ctx, j.task(0)), ex.ExecuteWait(ctx, j.task(1)))
+			return len(pool.ShutdownNow()), err
+		})), 1)
+		j.want(t, 0)
 	})
 }
 

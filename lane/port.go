@@ -9,10 +9,9 @@ import (
 // A port is one queue of a lane, as a core.Executor and as a seam.Gate. Ports are values, so
 // two for the same queue are equal: that is how a task is known to be waiting on its own queue.
 type port[K comparable] struct {
-	lane   *lane[K]
-	to     address[K]
-	serial bool  // its tasks run one at a time
-	err    error // if there is no such queue; to is then zero, and safe to compare
+	lane *lane[K]
+	to   address[K]
+	err  error // if there is no such queue; to is then zero, and safe to compare
 }
 
 func (p port[K]) Execute(task func()) error {
@@ -33,7 +32,11 @@ func (p port[K]) Submit(ctx context.Context, job *seam.Job, mode seam.Mode) erro
 	if p.err != nil {
 		return p.err
 	}
-	return p.lane.submit(ctx, &entry[K]{p.to, seam.Task{Job: job}}, mode)
+	task := seam.Task{Job: job}
+	if f, ok := job.Body.(plain); ok {
+		task = seam.Task{Func: f}
+	}
+	return p.lane.submit(ctx, &entry[K]{p.to, task}, mode)
 }
 
 func (p port[K]) Port() seam.Port { return p }
@@ -41,7 +44,7 @@ func (p port[K]) Port() seam.Port { return p }
 func (p port[K]) Host() seam.Host { return p.lane.host }
 
 func (p port[K]) Width() int {
-	if p.serial {
+	if p.lane.serial {
 		return 1
 	}
 	p.lane.in.Lock()
@@ -50,3 +53,16 @@ func (p port[K]) Width() int {
 }
 
 func (p port[K]) Assist(w seam.Worker) <-chan struct{} { return p.lane.assist(w, p.to) }
+
+// A plain is a user's function as a seam.Body, so that a task that submits one can help as it
+// would for a future. It enters the backlog as the function again, for ShutdownNow to return.
+type plain func()
+
+func (plain) Start() error { return nil }
+
+func (f plain) Run(int64) error {
+	f()
+	return nil
+}
+
+func (plain) Finish(error) {}

@@ -1,27 +1,10 @@
 package lane
 
 import (
-	"container/list"
 	"context"
 
 	"github.com/ringpool/ringpool/internal/seam"
-	"github.com/ringpool/ringpool/internal/shim"
 )
-
-// A waiter is a submitter that is waiting for room. Its fields are guarded by the lane's out.
-type waiter[K comparable] struct {
-	entry[K]
-	line     *list.List // where it stands; nil once its task is accepted
-	place    *list.Element
-	accepted chan struct{}
-}
-
-func (w *waiter[K]) join(line *list.List) { w.line, w.place = line, line.PushBack(w) }
-
-func (w *waiter[K]) leave() {
-	w.line.Remove(w.place)
-	w.line = nil
-}
 
 func (l *lane[K]) execute(to address[K], task func()) error {
 	if task == nil {
@@ -37,27 +20,45 @@ func (l *lane[K]) executeWait(ctx context.Context, to address[K], task func()) e
 	if err := ctx.Err(); err != nil && l.host.Running() {
 		return err
 	}
-	return l.submit(ctx, &entry[K]{to, seam.Task{Func: task}}, seam.Wait)
-}
-
-// submit accepts a task or returns why not. The state is read under in, so Evict, which
-// follows the end of Running and takes that lock, finds every task that was accepted.
-func (l *lane[K]) submit(ctx context.Context, e *entry[K], mode seam.Mode) error {
-	l.lock(&l.in)
-	if l.credit > 0 && l.open() {
-		l.accept(e)
-		l.in.Unlock()
+	e := entry[K]{to, seam.Task{Func: task}}
+	if l.offer(&e) {
 		return nil
 	}
+	if helper := seam.PermitOn(ctx, l.host); helper != nil && l.host.Running() {
+		return helper.Submit(ctx, port[K]{lane: l, to: to}, &seam.Job{Body: plain(task)}, seam.Wait)
+	}
+	return l.submitSlow(ctx, &e, seam.Wait)
+}
+
+// submit accepts a task or returns why not.
+func (l *lane[K]) submit(ctx context.Context, e *entry[K], mode seam.Mode) error {
+	if l.offer(e) {
+		return nil
+	}
+	return l.submitSlow(ctx, e, mode)
+}
+
+// offer is the steady path of a submission. It reports false if more is needed.
+func (l *lane[K]) offer(e *entry[K]) bool {
+	l.lock(&l.in)
+	ok := l.credit > 0 && l.open()
+	if ok {
+		l.accept(e)
+	}
 	l.in.Unlock()
-	w, err := l.submitSlow(e, mode)
+	return ok
+}
+
+func (l *lane[K]) submitSlow(ctx context.Context, e *entry[K], mode seam.Mode) error {
+	w, err := l.decide(e, mode)
 	if w == nil {
 		return err
 	}
 	return l.await(ctx, w)
 }
 
-// open reports whether the pool is running, and if so will wait for the lane. It needs in.
+// open reports whether the pool is running, and if so will wait for the lane. It needs in, so
+// Evict, which follows the end of Running and takes that lock, finds every task that was accepted.
 func (l *lane[K]) open() bool {
 	if l.attached {
 		return l.host.Running()
@@ -66,8 +67,8 @@ func (l *lane[K]) open() bool {
 	return l.attached
 }
 
-// submitSlow decides on exact counts. It returns a waiter if the task has yet to find room.
-func (l *lane[K]) submitSlow(e *entry[K], mode seam.Mode) (*waiter[K], error) {
+// decide goes by exact counts. It returns a waiter if the task has yet to find room.
+func (l *lane[K]) decide(e *entry[K], mode seam.Mode) (*waiter[K], error) {
 	l.lockBoth()
 	defer l.unlockBoth()
 	if mode == seam.Wait {
@@ -97,82 +98,4 @@ func (l *lane[K]) refuse(err error, mode seam.Mode) error {
 		l.rejected++
 	}
 	return err
-}
-
-// awaitQuickTasks gives a runner of quick tasks a moment to make room for many more. That keeps
-// both at work, where a submitter that parked would not be back until the backlog had run dry.
-// It needs both locks, and lets go of them meanwhile.
-func (l *lane[K]) awaitQuickTasks() {
-	if l.grantCredit(); l.credit < longestStride && l.capacity >= 4*longestStride && l.waiting == 0 && l.quick() {
-		l.unlockBoth()
-		shim.Spin(2 * glanceNanos)
-		l.lockBoth()
-	}
-}
-
-// lineFor returns where a task must wait, or nil if there is room for it. Room that comes
-// free goes to a waiter before out is unlocked, so nobody can overtake one. It needs
-// both locks.
-func (l *lane[K]) lineFor(to address[K]) *list.List {
-	if l.size() >= l.capacity {
-		return &l.line
-	}
-	if l.mostFor(to.hash) < l.share {
-		return nil
-	}
-	l.sortAll()
-	q := l.order.find(to)
-	if q == nil || q.size < l.share {
-		return nil
-	}
-	if q.line == nil {
-		q.line = list.New()
-	}
-	return q.line
-}
-
-// serve passes on the room that a task of q has left. Those in q's own line come first, as they
-// are older than all in the lane's; a waiter whose queue is at its share steps aside into that
-// queue's line. It needs both locks.
-func (l *lane[K]) serve(q *queue[K]) {
-	if !l.host.Running() {
-		return
-	}
-	from := q.line
-	if from == nil || from.Len() == 0 {
-		from = &l.line
-	}
-	for from.Len() > 0 {
-		w := from.Front().Value.(*waiter[K])
-		w.leave()
-		if line := l.lineFor(w.to); line != nil {
-			w.join(line)
-			continue
-		}
-		l.accept(&w.entry)
-		l.waiting--
-		shim.Close(w.accepted)
-		if from != &l.line {
-			l.sortAll() // or q could run dry and be forgotten, with waiters still in its line
-		}
-		return
-	}
-}
-
-func (l *lane[K]) await(ctx context.Context, w *waiter[K]) error {
-	if shim.Recv3(w.accepted, l.host.Closing(), ctx.Done()) == 0 {
-		return nil
-	}
-	ended := ctx.Err()
-	l.lock(&l.out)
-	defer l.out.Unlock()
-	if w.line == nil {
-		return nil // the task was accepted just as its submitter gave up
-	}
-	w.leave()
-	l.waiting--
-	if !l.host.Running() {
-		return l.refuse(seam.ErrShutdown, seam.Wait)
-	}
-	return ended
 }
