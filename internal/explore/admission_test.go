@@ -125,16 +125,20 @@ func TestExploreOrderSurvivesPanicAndGoexit(t *testing.T) {
 
 func TestExplorePoliciesAgainstATaker(t *testing.T) {
 	for _, c := range []struct {
-		name   string
-		policy core.Policy
-	}{{"DiscardOldest", core.DiscardOldest}, {"Discard", core.Discard}, {"CallerRuns", core.CallerRuns}, {"Block", core.Block}} {
+		name     string
+		policy   core.Policy
+		capacity int
+	}{
+		{"DiscardOldest", core.DiscardOldest, 1}, {"DiscardOldest with a longer queue", core.DiscardOldest, 8},
+		{"Discard", core.Discard, 1}, {"CallerRuns", core.CallerRuns, 1}, {"Block", core.Block, 1},
+	} {
 		t.Run(c.name, func(t *testing.T) {
 			check(t, 1, func(s *scene) {
-				if s.fill(2); c.policy == core.CallerRuns {
+				if s.fill(1 + c.capacity); c.policy == core.CallerRuns {
 					s.limit++
 				}
 				s.race(s.open, func() { s.execute(nil, core.ErrShutdown) }, s.pool.Shutdown)
-			}, core.Single(), core.WithQueue(1), core.WithPolicy(c.policy))
+			}, core.Single(), core.WithQueue(c.capacity), core.WithPolicy(c.policy))
 		})
 	}
 }

@@ -207,3 +207,34 @@ func TestExploreHelpingWaiter(t *testing.T) {
 		}, core.Single())
 	})
 }
+
+func TestExploreHelperThatOutlivesItsTask(t *testing.T) {
+	check(t, 2, func(s *scene) {
+		s.nested, s.limit = true, 2
+		s.queued(background, func(ctx context.Context) {
+			child, f := s.submit(ctx, nil)
+			s.block()
+			s.start(func() { _ = child.get(context.WithoutCancel(ctx), f) })
+		})
+		s.race(s.open, s.close)
+	}, core.Single())
+}
+
+func TestExploreExecuteWaitFromATaskMakesProgress(t *testing.T) {
+	check(t, 3, func(s *scene) {
+		s.nested, s.limit = true, 2
+		s.queued(background, func(ctx context.Context) { s.block(); s.executeWait(ctx, nil); s.executeWait(ctx, nil) })
+		s.race(s.open, func() { s.executeWait(background, nil) })
+	}, core.Single(), core.WithQueue(1))
+}
+
+func TestExploreTaskContextMadeByTwoAtOnceEnds(t *testing.T) {
+	check(t, 2, func(s *scene) {
+		task, f := s.queued(background, func(ctx context.Context) {
+			s.block()
+			s.start(func() { awaitCancellation(ctx) })
+			awaitCancellation(ctx)
+		})
+		s.race(s.open, func() { task.cancel(f) })
+	}, core.Single())
+}

@@ -90,6 +90,20 @@ func TestExploreGroupWaitsForAllThatStarted(t *testing.T) {
 		s.warm()
 		s.race(two(background, s, core.ErrShutdown), shutdown)
 	}, core.Single())
+	t.Run("when TryGo refuses", func(t *testing.T) {
+		check(t, 2, func(s *scene) {
+			s.warm()
+			s.race(func() {
+				g, accepted, ran := s.newGroup(background), 0, 0
+				for range 3 {
+					if g.group.TryGo(background, func(context.Context) error { ran++; return nil }) {
+						accepted++
+					}
+				}
+				explore.Require(g.wait() == nil && ran == accepted && ran >= 2, "%d were accepted and %d ran", accepted, ran)
+			})
+		}, core.Single(), core.WithQueue(1))
+	})
 	t.Run("as a helper", func(t *testing.T) {
 		check(t, 2, func(s *scene) {
 			s.warm()

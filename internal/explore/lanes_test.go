@@ -47,6 +47,14 @@ func TestExploreLimit(t *testing.T) {
 			requireBusy(l.Stats, 2)
 		}, core.Fixed(3))
 	})
+	t.Run("also after short tasks", func(t *testing.T) {
+		check(t, 2, func(s *scene) {
+			l := s.onLimit(2, 8)
+			s.quicken()
+			s.race(func() { s.execute(nil); s.execute(s.block); s.execute(s.block); s.execute(s.block) })
+			requireBusy(l.Stats, 2)
+		}, core.Fixed(3))
+	})
 	t.Run("against SetLimit", func(t *testing.T) {
 		check(t, 3, func(s *scene) {
 			l := s.onLimit(1, 4)
@@ -107,23 +115,6 @@ func TestExploreLaneWithAHelpingWaiter(t *testing.T) {
 	})
 }
 
-func TestExploreKeyedRunsEachKeyInOrderAndKeysInParallel(t *testing.T) {
-	check(t, 2, func(s *scene) {
-		keyed, err := lane.NewKeyed[string](s.pool)
-		explore.Require(err == nil, "NewKeyed: %v", err)
-		s.uncounted = true
-		s.warm()
-		s.race(func() {
-			s.ex = keyed.Key("a")
-			first := s.execute(nil)
-			s.execute(func() { explore.Require(first.ends == 1, "a key's tasks overlapped"); s.block() })
-			s.ex = keyed.Key("b")
-			s.execute(s.block)
-		})
-		requireBusy(keyed.Stats, 2)
-	}, core.Fixed(2))
-}
-
 func TestExplorePriorityStartsTheUrgentTaskFirst(t *testing.T) {
 	check(t, 3, func(s *scene) {
 		levels, err := lane.NewPriority(s.pool, 2)
@@ -136,5 +127,47 @@ func TestExplorePriorityStartsTheUrgentTaskFirst(t *testing.T) {
 			s.execute(nil)
 		})
 		explore.Require(slices.Equal(s.started, s.tasks), "tasks are stranded or out of order")
+	}, core.Single())
+}
+
+// quicken runs tasks through the scene's lane. The clock stands still meanwhile, so the lane takes
+// its tasks to be very short, and uses its short paths from then on.
+func (s *scene) quicken() {
+	s.given(func() {
+		for range 100 {
+			explore.Require(s.ex.ExecuteWait(background, func() {}) == nil, "a task was refused")
+		}
+	})
+}
+
+func (s *scene) keyed(opts ...lane.Option) *lane.Keyed[string] {
+	keyed, err := lane.NewKeyed[string](s.pool, opts...)
+	explore.Require(err == nil, "NewKeyed: %v", err)
+	s.uncounted, s.ex = true, keyed.Key("a")
+	s.warm()
+	return keyed
+}
+
+func TestExploreKeyed(t *testing.T) {
+	twoKeys := func(s *scene, keyed *lane.Keyed[string]) {
+		s.race(func() {
+			first := s.execute(nil)
+			s.execute(func() { explore.Require(first.ends == 1, "a key's tasks overlapped"); s.block() })
+			s.ex = keyed.Key("b")
+			s.execute(s.block)
+		})
+		requireBusy(keyed.Stats, 2)
+	}
+	t.Run("runs a key in order and keys in parallel", func(t *testing.T) {
+		check(t, 3, func(s *scene) { twoKeys(s, s.keyed()) }, core.Fixed(2))
+	})
+	t.Run("also after short tasks", func(t *testing.T) {
+		check(t, 2, func(s *scene) { keyed := s.keyed(); s.quicken(); twoKeys(s, keyed) }, core.Fixed(2))
+	})
+	eachShutdown(t, 1, func(s *scene, shutdown func()) {
+		s.keyed(lane.WithShare(1))
+		s.limit = 1
+		s.fill(2)
+		s.race(s.open, func() { s.executeWait(background, nil, core.ErrShutdown) }, shutdown)
 	}, core.Single())
 }

@@ -78,27 +78,44 @@ func TestExploreAnyCallsOnAnyPool(t *testing.T) {
 			s.limit, s.nested, s.uncounted = 6, true, true // each of three workers may have a helper
 			limit, err := lane.NewLimit(s.pool, oneOf(1, 2), lane.WithBacklog(2))
 			explore.Require(err == nil, "NewLimit: %v", err)
+			levels, err := lane.NewPriority(s.pool, 2, lane.WithBacklog(3))
+			explore.Require(err == nil, "NewPriority: %v", err)
+			executors := []core.Executor{s.pool, s.pool, s.pool, limit, limit, levels.Level(0), levels.Level(1)}
 			ctx, cancel := explore.WithCancel()
 			future := func(ctx context.Context, body func(context.Context)) {
-				s.ex = oneOf[core.Executor](s.pool, limit)
 				if task, f := s.submit(ctx, body, anyError...); f != nil && oneOf(true, true, false) {
 					_ = task.get(context.WithoutCancel(ctx), f, anyError...)
 				} else if f != nil {
 					f.Cancel()
 				}
 			}
+			leaf := func(ctx context.Context) { future(ctx, nil) }
+			plain := func(ctx context.Context) { s.executeWait(ctx, nil, anyError...) }
 			group := func(ctx context.Context) {
 				g := s.newGroup(ctx)
 				g.add(ctx, oneOf(nil, errPlanted), nil)
 				g.add(ctx, nil, nil)
 				_ = g.wait(append(anyError, errPlanted)...)
 			}
+			direct := func() { s.ex = oneOf(executors...); oneOf(leaf, leaf, group)(ctx) }
+			nested := func() {
+				own := oneOf(executors...)
+				s.ex = own
+				future(ctx, func(ctx context.Context) {
+					if s.ex = oneOf(executors[0], own); own == executors[0] { // lanes that wait for each other can deadlock
+						s.ex = oneOf(executors...)
+					}
+					oneOf(leaf, group, plain)(ctx)
+				})
+			}
 			held := []func(){
-				func() { future(ctx, nil) },
-				func() { future(ctx, func(ctx context.Context) { future(ctx, nil) }) },
-				func() { future(ctx, group) },
-				func() { group(ctx) },
+				direct, direct, nested, nested, nested,
 				func() { s.after(background) },
+				func() {
+					if task, h := s.after(background); h != nil {
+						task.cancel(h)
+					}
+				},
 				func() { _ = s.pool.AwaitIdle(background) },
 			}
 			s.mix(slices.Concat(s.plainCalls(ctx, cancel), held, held))

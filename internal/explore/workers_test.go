@@ -106,6 +106,15 @@ func TestExploreSubmitAgainstReconfigure(t *testing.T) {
 			s.race(func() { s.execute(s.block); s.execute(s.block) }, func() { s.reconfigure(core.Fixed(2)) })
 		}, core.Single(), core.WithQueue(2), core.WithCoreTimeout(true))
 	})
+	t.Run("more workers after one has left", func(t *testing.T) {
+		check(t, 2, func(s *scene) {
+			s.warm()
+			s.fill(1)
+			s.pool.Pause()
+			s.given(func() { s.execute(s.block); s.reconfigure(core.Single()) }) // the idle stack now has a vacant place
+			s.race(s.pool.Resume, func() { s.reconfigure(core.Fixed(2)) })
+		}, core.Fixed(2))
+	})
 	t.Run("a lower max with hand-off", func(t *testing.T) {
 		check(t, 2, func(s *scene) {
 			s.warm()
