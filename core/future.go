@@ -41,6 +41,9 @@ func submitFuture[T any](ctx context.Context, port seam.Port, fn func(context.Co
 
 // Get waits for the outcome. If ctx ends first it returns ctx's error, which affects nobody
 // else. Once the future has settled it returns the outcome, whatever ctx says.
+//
+// A task that waits here runs only this future's work, so to keep its worker busy it should get
+// its futures in the reverse order of submission, or use [InvokeAll].
 func (f *Future[T]) Get(ctx context.Context) (T, error) { return f.promise.Get(ctx) }
 
 // Cancel settles the future with context.Canceled, and reports false if it had settled

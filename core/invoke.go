@@ -24,6 +24,11 @@ func InvokeAll[T any](ctx context.Context, ex Executor, fns ...func(context.Cont
 	for i, fn := range fns {
 		futures[i], results[i].Err = submitFuture(ctx, ex.Port(), fn, seam.Wait)
 	}
+	for _, f := range futures {
+		if f != nil {
+			f.promise.Help(ctx) // a worker must not sleep on one while another is queued
+		}
+	}
 	for i, f := range futures {
 		if f != nil {
 			results[i].Value, results[i].Err = f.Get(ctx)

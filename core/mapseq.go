@@ -21,6 +21,7 @@ func MapSeq[In, Out any](ctx context.Context, ex Executor, inputs iter.Seq[In], 
 		var (
 			none   Out
 			flight []*Future[Out]
+			helped int // how many of flight have been offered help
 			err    error
 		)
 		switch {
@@ -31,14 +32,19 @@ func MapSeq[In, Out any](ctx context.Context, ex Executor, inputs iter.Seq[In], 
 			yield(none, fmt.Errorf("ringpool: MapSeq window %d is below 1", window))
 			return
 		}
+		nested := seam.PermitOn(ctx, ex.Port()) != nil
 		defer func() { cancelAndJoin(flight) }()
 		// deliver yields outputs until at most keep are in flight and the oldest is unfinished.
 		deliver := func(keep int) bool {
 			for len(flight) > keep || len(flight) > 0 && flight[0].promise.Settled() {
+				// As in InvokeAll, but only for as long as there is nothing to yield.
+				for ; nested && helped < len(flight) && !flight[0].promise.Settled(); helped++ {
+					flight[helped].promise.Help(ctx)
+				}
 				if value, err := flight[0].Get(ctx); !yield(value, err) || err != nil {
 					return false
 				}
-				flight[0], flight = nil, flight[1:]
+				flight[0], flight, helped = nil, flight[1:], max(helped-1, 0)
 			}
 			return true
 		}

@@ -74,7 +74,7 @@ func (tt *timetable) remove(t task) {
 	*t.listed() = false
 	if tt.live--; tt.live == 0 {
 		tt.clear()
-	} else if tt.live < len(tt.entries)/2 {
+	} else if tt.live < len(tt.entries)/4 {
 		tt.entries = slices.DeleteFunc(tt.entries, func(e entry) bool { return !*e.task.listed() })
 		tt.entries.trim()
 		heap.Init(&tt.entries)

@@ -54,6 +54,13 @@ func (p *Promise[T]) await(ctx context.Context) error {
 	return nil
 }
 
+// Help runs the task now, if it has not started and ctx permits. It never waits for another.
+func (p *Promise[T]) Help(ctx context.Context) {
+	if helper := PermitOn(ctx, p.port); helper != nil {
+		p.help(helper)
+	}
+}
+
 // help runs the task if it can start. It returns the permit if that may be of use again,
 // and then a channel to wait for first, or nil if it has done something.
 func (p *Promise[T]) help(helper *Permit) (retry <-chan struct{}, _ *Permit) {

@@ -14,6 +14,9 @@ const (
 	void = iota // its task is not running
 	free
 	inUse
+
+	stateBits = 2
+	stateMask = 1<<stateBits - 1
 )
 
 // A Permit is the context that one task is given. Go has no goroutine identity, so holding
@@ -21,10 +24,9 @@ const (
 // than wait for it: one caller at a time, and only while the task runs.
 type Permit struct {
 	scope *Scope
-	// state leaves void only in Begin, which publishes thread.
-	state  shim.Uint64
-	thread shim.Int64
-	freed  Event
+	// state is one of the above, under the thread that the task runs on. It leaves void only in Begin.
+	state shim.Uint64
+	freed Event
 }
 
 type permitKey struct{}
@@ -54,15 +56,12 @@ func (p *Permit) Init(s *Scope) { p.scope = s }
 
 // Begin says that the task is starting.
 func (p *Permit) Begin(thread int64) {
-	if thread != 0 {
-		p.thread.Store(thread)
-	}
-	shim.StoreRelease(&p.state, free) // nobody waits to see it: the task has not had p yet
+	shim.StoreRelease(&p.state, uint64(thread)<<stateBits|free) // nobody waits to see it: the task has not had p yet
 }
 
 // End says that the task has returned.
 func (p *Permit) End() {
-	if p.state.Swap(void) == inUse {
+	if p.state.Swap(void)&stateMask == inUse {
 		p.freed.Fire()
 	}
 }
@@ -97,21 +96,21 @@ func (p *Permit) Help(port Port, job *Job) (retry <-chan struct{}, ok bool) {
 }
 
 func (p *Permit) help(port Port, own func(Worker)) (retry <-chan struct{}, ok bool) {
-	thread := p.thread.Load()
+	owner := p.state.Load() &^ stateMask
+	thread := int64(owner >> stateBits)
 	if thread != 0 && thread != osthread.ID() {
 		return nil, false
 	}
-	for !p.state.CompareAndSwap(free, inUse) {
+	for !p.state.CompareAndSwap(owner|free, owner|inUse) {
 		freed := p.freed.Listen()
-		switch p.state.Load() { // its user may have finished before Listen
-		case void:
-			return nil, false
-		case inUse:
+		if state := p.state.Load(); state == owner|inUse { // its user may have finished before Listen
 			return freed, true
+		} else if state != owner|free {
+			return nil, false
 		}
 	}
 	defer func() {
-		p.state.CompareAndSwap(inUse, free)
+		p.state.CompareAndSwap(owner|inUse, owner|free)
 		p.freed.Fire()
 	}()
 	if gate := p.foreign(port); gate != nil {

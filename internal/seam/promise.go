@@ -21,10 +21,9 @@ type Promise[T any] struct {
 	Job
 	Scope
 	permit Permit
-	// settled is 1 once err and hasValue are final. It is written under mu.
-	settled shim.Uint64
-
-	mu       shim.Mutex
+	mu     shim.Mutex
+	// settled is true once err and hasValue are final. It is written under mu.
+	settled  shim.Bool
 	phase    uint8
 	hasValue bool
 	fn       func(context.Context) (T, error) // nil once it cannot run again
@@ -153,7 +152,7 @@ func (p *Promise[T]) settle(err error, hasValue bool) {
 		return
 	}
 	p.err, p.hasValue = err, hasValue
-	shim.StoreRelease(&p.settled, 1) // a waiter that misses it takes mu before it sleeps
+	p.settled.Store(true)
 	if p.done != nil {
 		shim.Close(p.done)
 	}
@@ -163,7 +162,7 @@ func (p *Promise[T]) settle(err error, hasValue bool) {
 }
 
 // Settled reports whether the outcome is known.
-func (p *Promise[T]) Settled() bool { return p.settled.Load() != 0 }
+func (p *Promise[T]) Settled() bool { return p.settled.Load() }
 
 // This instance makes atomics inline in the user's; see package shim.
 var _ = (*Promise[struct{}]).Start
