@@ -117,7 +117,7 @@ var mutants = []mutant{
 	},
 	{
 		"internal/seam/permit.go", "one permit admits two helpers at once",
-		"p.state.CompareAndSwap(free, inUse)", "p.state.CompareAndSwap(free, free)",
+		"owner|free, owner|inUse", "owner|free, owner|free",
 		pool("HelpingWaiter/against_another"),
 	},
 }
