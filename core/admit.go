@@ -36,6 +36,7 @@ func (p *PoolOf[T]) admit(it item[T], how attempt) lfqueue.Status {
 		default:
 			// The last idle worker may have made room, or left, just before Wake looked.
 			lastLook = true
+			p.staff() // in place of anyone who took that Wake for a search
 		}
 	}
 	return lfqueue.Closed
@@ -53,7 +54,7 @@ func (p *PoolOf[T]) place(it item[T], cfg *config, how attempt) lfqueue.Status {
 				if p.handOver(it, cfg) {
 					return lfqueue.OK
 				}
-				if how != fromLine && p.lot.Idle() {
+				if how != fromLine && p.lot.Idle() || how == canWait && p.crowded() {
 					return lfqueue.Empty
 				}
 			}

@@ -22,6 +22,8 @@ type counts struct {
 	// Each of these is raised once its item's fate is sealed.
 	panicked, removed, setupFailures shim.Uint64
 	discarded                        crowdCount
+	// directSeen is direct as crowded last saw it. It is only a hint.
+	directSeen shim.Uint64
 	// largest is the highest worker count that ctl has had.
 	largest shim.Int32
 	// What overloaded submitters do. The last two are accepted as well.

@@ -10,7 +10,7 @@ import (
 // the waker blocks at once. If it keeps running, an idle P steals from that slot only after a
 // sleep, which lasts over 50 µs on Linux, though it steals from the rest of the run queue at once.
 // Starting an empty goroutine moves the woken one there.
-func kick() { shim.Go(func() {}) }
+func kick() { go func() {}() }
 
 const (
 	// sparse is a time between tasks at which threads go to sleep, and reading the clock is free.

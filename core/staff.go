@@ -35,6 +35,10 @@ func (p *PoolOf[T]) staffSlow() {
 	if cfg.holdsBack(p.load()) || p.lot.Wake() {
 		return
 	}
+	// Reconfigure may have taken that Wake for a search, and left new room to this call.
+	if cfg = p.config.Load(); cfg.holdsBack(p.load()) {
+		return
+	}
 	limit := cfg.eager
 	if p.side.size.Load() > 0 && p.backlog() > cfg.capacity {
 		limit = cfg.most // held work grows the pool where queued work would have

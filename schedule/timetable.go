@@ -22,7 +22,7 @@ type timetable struct {
 	live    int    // entries that are not cancelled; the others wait for a sweep
 	added   uint64 // orders entries that are due together
 	alarm   *shim.Timer
-	alarmAt time.Duration // on the pool's clock; 0 if the alarm is not set
+	alarmAt time.Duration // on the pool's clock; 0 if the alarm cannot be relied on
 }
 
 // A task is a timer of any result type.
@@ -137,8 +137,7 @@ func (tt *timetable) clear() {
 	clear(tt.entries)
 	tt.entries = tt.entries[:0]
 	tt.entries.trim()
-	if tt.alarmAt != 0 {
-		tt.alarmAt = 0
+	if tt.alarmAt = 0; tt.alarm != nil {
 		tt.alarm.Stop()
 	}
 	tt.host.Detach(&tt.hold)
