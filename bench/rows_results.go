@@ -72,8 +72,8 @@ func scaleRows() []row {
 		targets: []Target{atMost(1024, UnitRetained).over(parked), atMost(250, UnitCPU).over(parked)},
 	}, {
 		name: "sleeps", quick: true, rounds: 3,
-		about:   "A million sleeps of 10 ms from 1 submitter, on up to 50,000 workers, from cold. ringpool has core 0 and grows first; ringpool-fixed has core 50,000.",
-		subject: waiting(core.WithWorkers(0, sleepers), core.WithGrowFirst(true)),
+		about:   "A million sleeps of 10 ms from 1 submitter, on up to 50,000 workers, from cold. ringpool grows first, so it reuses an idle worker as ants does; ringpool-fixed has the default order, and starts all 50,000.",
+		subject: waiting(core.WithGrowFirst(true)),
 		extras:  []extra{{name: "ringpool-fixed", role: Subject, open: waiting()}},
 		tasks:   1_000_000, shape: Shape{Workers: sleepers, Queue: 1024, Cold: true}, needs: BoundsWorkers,
 		work: sleep(10 * time.Millisecond), drive: withPeak(fromCold),
