@@ -41,6 +41,27 @@ type backlog[K comparable] struct {
 func (b *backlog[K]) longest() int { return len(b.longer) }
 
 func (b *backlog[K]) push(q *queue[K], task seam.Task) {
+	n := b.grow(q, task)
+	if q.size == 1 {
+		q.first = n
+	} else {
+		q.last.next = n
+	}
+	q.last = n
+}
+
+func (b *backlog[K]) pushFront(q *queue[K], task seam.Task) {
+	n := b.grow(q, task)
+	if q.size == 1 {
+		q.last = n
+	} else {
+		n.next = q.first
+	}
+	q.first = n
+}
+
+// grow counts one more task in q, and returns a node with it for the caller to link.
+func (b *backlog[K]) grow(q *queue[K], task seam.Task) *node {
 	n := b.spare
 	if n == nil {
 		n = new(node)
@@ -49,12 +70,6 @@ func (b *backlog[K]) push(q *queue[K], task seam.Task) {
 		b.spares--
 	}
 	n.task = task
-	if q.size == 0 {
-		q.first = n
-	} else {
-		q.last.next = n
-	}
-	q.last = n
 	if b.measured {
 		if q.size == len(b.longer) {
 			b.longer = append(b.longer, 0)
@@ -62,6 +77,7 @@ func (b *backlog[K]) push(q *queue[K], task seam.Task) {
 		b.longer[q.size]++
 	}
 	q.size++
+	return n
 }
 
 func (b *backlog[K]) pop(q *queue[K]) seam.Task {

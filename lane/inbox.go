@@ -1,7 +1,5 @@
 package lane
 
-import "github.com/ringpool/ringpool/internal/seam"
-
 // A task is accepted into the inbox, collected with all that is there into the batch, sorted from
 // the batch into its queue, and started from that. Each step keeps the order.
 
@@ -24,7 +22,7 @@ func (l *lane[K]) accept(e *entry[K]) {
 	l.callRunner()
 }
 
-// size returns how many tasks wait. It needs both locks.
+// size returns how many tasks wait, counting all but the first of each shown hand. It needs both locks.
 func (l *lane[K]) size() int { return int(l.accepted - l.started) }
 
 // grantCredit counts the room that is surely left, whichever queue the next tasks are for. It
@@ -41,12 +39,13 @@ func (l *lane[K]) grantCredit() {
 // mostFor bounds from above how many tasks wait at an address with this hash. It needs both locks.
 func (l *lane[K]) mostFor(hash uint64) int {
 	i := hash % spreads
-	return l.backlog.longest() + int(l.sent[i]) + min(int(l.collected[i]), len(l.batch)-l.cursor)
+	inHand := min(len(l.hands), 1)
+	return inHand + l.backlog.longest() + int(l.sent[i]) + min(int(l.collected[i]), len(l.batch)-l.cursor)
 }
 
 // collect makes the inbox the batch, which must be all sorted. It needs both locks.
 func (l *lane[K]) collect() {
-	if l.wipe(); cap(l.batch) > spares {
+	if l.wipe(); cap(l.batch) > 4*spares {
 		l.batch = nil
 	}
 	l.inbox, l.batch, l.cursor, l.wiped = l.batch[:0], l.inbox, 0, 0
@@ -77,6 +76,7 @@ func (l *lane[K]) sortBatch() {
 
 // sortAll leaves every waiting task in its queue. It needs both locks.
 func (l *lane[K]) sortAll() {
+	l.recallAll()
 	l.sortBatch()
 	l.collect()
 	l.sortBatch()
@@ -94,12 +94,13 @@ func (l *lane[K]) sortUntilReady() bool {
 	return true
 }
 
-// refill follows the end of a task, and reports whether another can start. It needs out.
+// refill comes before each deal, and reports whether there may be a task for it. It needs out.
 //
 // Newer tasks are let into the queues once a round, so that those already there cannot shut them
-// out. While tasks are brisk, and the order allows it, that is one task and not all: the queues
-// then stay few and in the processor's cache, and nothing is overtaken for long.
+// out. In a lazy lane that is one task and not all: the queues then drain, after which most tasks
+// go from the batch straight to a hand.
 func (l *lane[K]) refill() bool {
+	l.recallStale()
 	if l.round--; l.round > 0 && l.order.ready() {
 		return true
 	}
@@ -110,11 +111,14 @@ func (l *lane[K]) refill() bool {
 		l.round = l.order.round()
 		return l.order.ready()
 	}
-	if l.renewBatch(); l.cursor < len(l.batch) {
+	if l.renewBatch(); !l.order.ready() {
+		return l.cursor < len(l.batch)
+	}
+	if l.cursor < len(l.batch) {
 		l.sortOne()
 	}
-	l.round = 2 * l.order.round() // above the tasks let in, so that the queues drain
-	return l.sortUntilReady()
+	l.round = 2 * l.order.round()
+	return true
 }
 
 // renewBatch collects the inbox if the batch is used up. It needs out.
@@ -128,21 +132,3 @@ func (l *lane[K]) renewBatch() {
 
 // lazy reports whether tasks may start in the order of their arrival. It needs out.
 func (l *lane[K]) lazy() bool { return l.pace >= briskPace && !l.ranked }
-
-// follow is the short way from one task of q to the next: when nothing else is to be done, the
-// oldest task of the batch starts without being sorted, and q becomes its queue. It needs out.
-func (l *lane[K]) follow(q *queue[K], w seam.Worker) (task seam.Task, ok bool) {
-	if l.cursor == len(l.batch) || l.waiting > 0 || !l.lazy() || l.running > l.limit || l.uncalled() || w.Interrupted() {
-		return task, false
-	}
-	e := &l.batch[l.cursor]
-	if !l.order.pass(q, e.to) {
-		return task, false
-	}
-	task = e.task
-	l.started++
-	if l.cursor++; l.cursor%wipeEvery == 0 {
-		l.wipe()
-	}
-	return task, true
-}

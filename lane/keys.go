@@ -34,10 +34,24 @@ func (o *keys[K]) find(at address[K]) *queue[K] {
 
 func (o *keys[K]) expect(at address[K]) *queue[K] {
 	q := o.find(at)
-	if q != nil {
-		return q
+	if q == nil {
+		q = o.open(at)
+		o.enter(q)
 	}
-	if q = o.spare; q == nil {
+	return q
+}
+
+func (o *keys[K]) bypass(at address[K]) *queue[K] {
+	if o.find(at) != nil {
+		return nil
+	}
+	return o.open(at)
+}
+
+// open gives a queue to a key that has none.
+func (o *keys[K]) open(at address[K]) *queue[K] {
+	q := o.spare
+	if q == nil {
 		q = new(queue[K])
 	} else {
 		o.spare = q.chain
@@ -46,15 +60,9 @@ func (o *keys[K]) expect(at address[K]) *queue[K] {
 	if o.queues++; o.queues > len(o.buckets)/4 {
 		o.resize(2 * len(o.buckets))
 	}
-	o.chain(q, at)
-	o.enter(q)
-	return q
-}
-
-// chain puts q in the table, at an address.
-func (o *keys[K]) chain(q *queue[K], at address[K]) {
 	bucket := o.bucket(at.hash)
 	q.address, q.chain, *bucket = at, *bucket, q
+	return q
 }
 
 func (o *keys[K]) resize(size int) {
@@ -110,26 +118,7 @@ func (o *keys[K]) finished(q *queue[K]) {
 		q.chain, o.spare = o.spare, q
 		o.spares++
 	}
-	o.queues--
-	o.shrinkTo(4 * spares)
-}
-
-func (o *keys[K]) pass(q *queue[K], to address[K]) bool {
-	if o.inRing > 0 || q.size > 0 {
-		return false
-	}
-	if other := o.find(to); other != nil {
-		return other == q
-	}
-	o.unchain(q)
-	o.chain(q, to)
-	o.shrinkTo(fewestBuckets) // so that the runners share few cache lines
-	return true
-}
-
-// shrinkTo halves the table if it is sparse, and larger than size.
-func (o *keys[K]) shrinkTo(size int) {
-	if len(o.buckets) > size && o.queues < len(o.buckets)/16 {
+	if len(o.buckets) > 4*spares && o.queues < len(o.buckets)/16 {
 		o.resize(len(o.buckets) / 2)
 	}
 }
@@ -148,7 +137,6 @@ func (o *keys[K]) withdraw() (queues []*queue[K]) {
 	for o.ready() {
 		q := o.next()
 		o.unchain(q)
-		o.queues--
 		queues = append(queues, q)
 	}
 	return queues
@@ -161,4 +149,5 @@ func (o *keys[K]) unchain(q *queue[K]) {
 		link = &(*link).chain
 	}
 	*link = q.chain
+	o.queues--
 }

@@ -21,7 +21,7 @@ const unlimited = math.MaxInt
 // sort it into queues and take one task at a time, under out. Whoever needs both takes out first.
 //
 // No task is stranded, because whenever the locks are free and a slot is too (running < limit),
-// a task that is unsorted or could start implies that a runner has been called. One call is
+// a task that is unsorted, in a shown hand or could start implies that a runner has been called. One call is
 // enough for any number of tasks: a runner that takes a task and leaves another calls the next.
 type lane[K comparable] struct {
 	host seam.Host
@@ -56,17 +56,19 @@ type lane[K comparable] struct {
 	cursor  int
 	started uint64
 	wiped   int
+	round   int        // starts left before newer tasks are sorted
+	hands   []*hand[K] // that are shown, oldest first
 	_       cpu.CacheLinePad
 
-	batch     []entry[K] // passed on up to cursor, and zero up to wiped
-	pace      int        // tasks that fit in a time slice, as far as is known
-	order     order[K]
-	waiting   int    // in line, and in the lines of the queues
-	collected spread // of the whole batch
-	round     int    // starts left before newer tasks are sorted
-	backlog   backlog[K]
-	line      list.List // of *waiter[K], who lack room in the backlog
-	rejected  uint64
+	batch      []entry[K] // passed on up to cursor, and zero up to wiped
+	pace       int        // tasks that fit in a time slice, as far as is known
+	order      order[K]
+	waiting    int    // in line, and in the lines of the queues
+	collected  spread // of the whole batch
+	spareHands []*hand[K]
+	backlog    backlog[K]
+	line       list.List // of *waiter[K], who lack room in the backlog
+	rejected   uint64
 }
 
 // An address names a queue.
@@ -95,9 +97,9 @@ type order[K comparable] interface {
 	nextFor(own *queue[K]) *queue[K]
 	// finished says that a task of q has ended.
 	finished(q *queue[K])
-	// pass is finished, expect and next in one step, with q for the queue at the address. It does
-	// nothing, and reports false, if any task that has been sorted should start first.
-	pass(q *queue[K], to address[K]) bool
+	// bypass is expect and next in one step, for a task that then never enters the queue. It needs
+	// ready to be false. It does nothing, and returns nil, if the task may not start.
+	bypass(at address[K]) *queue[K]
 	// round returns how many tasks may start before newer ones must be considered.
 	round() int
 	// withdraw returns every queue that has work, all of which is about to be removed.
@@ -136,7 +138,7 @@ func (l *lane[K]) callRunner() {
 // offerSlot calls a runner if there may be a task for one, and reports whether there may. It
 // needs both locks.
 func (l *lane[K]) offerSlot() bool {
-	if !l.sortUntilReady() && len(l.inbox) == 0 {
+	if len(l.hands) == 0 && !l.sortUntilReady() && len(l.inbox) == 0 {
 		return false
 	}
 	l.callRunner()

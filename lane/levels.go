@@ -45,8 +45,8 @@ func (o *levels) nextFor(*queue[struct{}]) *queue[struct{}] { return o.next() }
 
 func (o *levels) finished(*queue[struct{}]) {}
 
-// pass is never asked of a lane with several levels.
-func (o *levels) pass(*queue[struct{}], address[struct{}]) bool { return o.waiting == 0 }
+// bypass is never asked of several levels, whose tasks are all sorted first.
+func (o *levels) bypass(at address[struct{}]) *queue[struct{}] { return o.find(at) }
 
 func (o *levels) round() int {
 	if len(o.levels) > 1 {

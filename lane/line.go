@@ -39,6 +39,9 @@ func (l *lane[K]) awaitQuickTasks() {
 // both locks.
 func (l *lane[K]) lineFor(to address[K]) *list.List {
 	if l.size() >= l.capacity {
+		l.recallAll()
+	}
+	if l.size() >= l.capacity {
 		return &l.line
 	}
 	if l.mostFor(to.hash) < l.share {

@@ -20,46 +20,61 @@ const (
 	paceGrowth = 4
 	// briskPace is that of tasks so short that sorting them is much of their cost.
 	briskPace = 20
-	// quickPace, the highest, is that of tasks that take less time than passing the lane's
-	// state from one processor to another.
-	quickPace = 256
+	// quickPace is that of tasks that take less time than passing the lane's state from one
+	// processor to another. Keyed tasks share that cost by the hand, so must be quicker still.
+	quickPace      = 256
+	quickKeyedPace = 640
 
 	// glanceNanos is long enough for several quick tasks, and short beside parking.
-	glanceNanos    = 2000
-	quickPerGlance = int(quickPace * glanceNanos / timeSlice)
+	glanceNanos = 2000
 )
 
 // A turn is a runner's account of its time on a worker. It looks at the clock only after a stride
 // of tasks, since that costs as much as a quick task does.
 type turn struct {
-	began time.Duration
-	pace  int
-	left  int // of the stride
+	began         time.Duration
+	pace, topPace int
+	left          int // of the stride
 }
 
-func (t *turn) stride() int { return min(t.pace, longestStride) }
+func (l *lane[K]) newTurn() turn {
+	return turn{began: l.host.Now(), pace: l.pace, topPace: l.topPace(), left: min(l.pace, longestStride)}
+}
 
-// look ends a stride, and measures the pace.
-func (t *turn) look(now time.Duration) {
-	fit := time.Duration(t.stride()) * timeSlice / max(now-t.began, 1)
-	t.began, t.pace = now, min(max(int(fit), 1), paceGrowth*t.pace, quickPace)
+// spend counts tasks that have run. If they end the stride it measures the pace, and reports true.
+func (t *turn) spend(tasks int, clock seam.Host) bool {
+	if t.left -= tasks; t.left > 0 {
+		return false
+	}
+	now := clock.Now()
+	fit := time.Duration(min(t.pace, longestStride)) * timeSlice / max(now-t.began, 1)
+	t.began, t.pace = now, min(max(int(fit), 1), paceGrowth*t.pace, t.topPace)
+	t.left = min(t.pace, longestStride)
+	return true
+}
+
+func (l *lane[K]) topPace() int {
+	if l.serial {
+		return quickKeyedPace
+	}
+	return quickPace
 }
 
 // quick reports whether one runner is faster than several. It needs out.
-func (l *lane[K]) quick() bool { return l.pace == quickPace && l.parallel && l.running > 0 }
+func (l *lane[K]) quick() bool { return l.pace == l.topPace() && l.parallel && l.running > 0 }
 
 // standBy keeps a runner that has just arrived out of the way while another is getting through
 // quick tasks, and leaves its processor to the submitters. It returns within a few glances of
 // that one's meeting a slow task. It needs out, and lets go of it meanwhile.
 func (l *lane[K]) standBy(w seam.Worker) {
 	for l.quick() && !w.Wanted() && !w.Interrupted() {
-		started := l.started
+		begun := l.begun()
 		l.out.Unlock()
 		shim.Defer()
 		shim.Spin(glanceNanos)
 		l.lock(&l.out)
-		if int(l.started-started) < quickPerGlance {
-			l.pace = min(l.pace, quickPace/2)
+		if time.Duration(l.begun()-begun)*timeSlice < time.Duration(l.topPace())*glanceNanos {
+			l.pace = min(l.pace, l.topPace()/2)
 		}
 	}
 }

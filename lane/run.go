@@ -12,44 +12,55 @@ func (l *lane[K]) Drive(w seam.Worker) {
 	l.in.Unlock()
 	l.round = 0
 
-	var current *queue[K]
-	defer func() { l.leave(current) }()
-	turn := turn{began: l.host.Now(), pace: l.pace}
-	turn.left = turn.stride()
+	h, playing := l.takeHand(), false
+	defer func() {
+		if playing { // a task has called Goexit
+			l.lock(&l.out)
+			l.fold(h)
+		}
+		if len(l.spareHands) < spares/handSize {
+			l.spareHands = append(l.spareHands, h)
+		}
+		l.leave()
+	}()
+	turn := l.newTurn()
 	// Interrupted is asked after refill, so no task submitted after a Pause can start.
-	for (l.refill() || l.linger()) && l.running <= l.limit && !w.Interrupted() {
-		current = l.order.next()
-		stay := l.stream(current, w, &turn)
-		l.order.finished(current)
-		if current = nil; !stay {
+	for (l.refill() || l.recallAll() && l.order.ready() || l.linger()) && l.running <= l.limit && !w.Interrupted() {
+		if !l.deal(h, turn.left) {
+			continue
+		}
+		l.start(h.cards[0].from)
+		before := l.started
+		l.out.Unlock()
+		l.freed.Fire() // an assistant may be waiting for a key that was freed, or a task that was dealt
+
+		playing = true
+		played := h.play(w)
+		playing = false
+		wanted, looked := false, turn.spend(played, l.host)
+		if looked {
+			wanted = w.Wanted()
+		}
+
+		l.lock(&l.out)
+		l.fold(h)
+		if looked && l.pace != turn.pace {
+			l.pace = turn.pace // seldom, since every runner reads it
+		}
+		if crowded := l.started-before >= uint64(played); wanted || crowded && l.running > 1 && l.quick() {
 			return
 		}
 	}
 }
 
-// stream runs q's first task and all that can follow it, and reports whether the turn goes on.
-// It needs out, which it lets go of during each task and so does not hold after a Goexit.
-func (l *lane[K]) stream(q *queue[K], w seam.Worker, turn *turn) bool {
-	for task, ok := l.start(q), true; ok; task, ok = l.follow(q, w) {
-		mine, wanted := l.started, false
-		l.out.Unlock()
-		l.freed.Fire() // the runner's last task may have held up the key of an assistant
-		w.Run(task)
-		if turn.left--; turn.left == 0 {
-			turn.look(l.host.Now())
-			wanted = w.Wanted()
-		}
-		l.lock(&l.out)
-		if turn.left == 0 {
-			if turn.left = turn.stride(); l.pace != turn.pace {
-				l.pace = turn.pace // seldom, since every runner reads it for every task
-			}
-		}
-		if wanted || l.started != mine && l.running > 1 && l.quick() {
-			return false
-		}
+func (l *lane[K]) takeHand() *hand[K] {
+	last := len(l.spareHands) - 1
+	if last < 0 {
+		return new(hand[K])
 	}
-	return true
+	h := l.spareHands[last]
+	l.spareHands = l.spareHands[:last]
+	return h
 }
 
 // assist is seam.Gate's Assist, for a task that is waiting on the queue at an address. Unlike
@@ -67,16 +78,21 @@ func (l *lane[K]) assist(w seam.Worker, at address[K]) (retry <-chan struct{}) {
 	}
 	l.running++
 	l.in.Unlock()
-	task := l.start(q)
+	task := l.backlog.pop(q)
+	l.start(q)
 	l.out.Unlock()
-	defer l.leave(q)
+	defer func() {
+		l.lock(&l.out)
+		l.order.finished(q)
+		l.leave()
+	}()
 	w.Run(task)
 	return nil
 }
 
-// start takes q's first task, and sees to whatever that leaves to be done. It needs out.
-func (l *lane[K]) start(q *queue[K]) seam.Task {
-	task := l.backlog.pop(q)
+// start counts a task that has been taken from q, and passes on the room that it leaves and the
+// search for a runner. It needs out.
+func (l *lane[K]) start(q *queue[K]) {
 	l.started++
 	if l.waiting > 0 || l.uncalled() {
 		l.lock(&l.in)
@@ -84,17 +100,13 @@ func (l *lane[K]) start(q *queue[K]) seam.Task {
 		l.offerSlot()
 		l.in.Unlock()
 	}
-	l.wipe()
-	return task
+	if !l.lazy() || l.cursor-l.wiped >= wipeEvery {
+		l.wipe()
+	}
 }
 
-// leave gives up a slot, also during a Goexit. The caller has either just run a task of q,
-// or passes nil and holds out.
-func (l *lane[K]) leave(q *queue[K]) {
-	if q != nil {
-		l.lock(&l.out)
-		l.order.finished(q)
-	}
+// leave gives up a slot. It needs out, and unlocks it.
+func (l *lane[K]) leave() {
 	l.lock(&l.in)
 	l.running--
 	l.settle()

@@ -15,7 +15,7 @@ func (l *lane[K]) stats() Stats {
 	l.lockBoth()
 	defer l.unlockBoth()
 	return Stats{
-		Running: l.running, Backlog: l.size(), Capacity: l.capacity, Waiting: l.waiting,
+		Running: l.running, Backlog: int(l.accepted - l.begun()), Capacity: l.capacity, Waiting: l.waiting,
 		Accepted: l.accepted, Rejected: l.rejected,
 	}
 }
