@@ -104,6 +104,23 @@ func TestExploreLaneWithAHelpingWaiter(t *testing.T) {
 			s.race(s.open, shutdown)
 		}, core.Single())
 	})
+	t.Run("of another lane, which an older task is about to wait for", func(t *testing.T) {
+		check(t, 1, func(s *scene) {
+			limit := s.onLimit(1, 4)
+			levels, err := lane.NewPriority(s.pool, 1)
+			explore.Require(err == nil, "NewPriority: %v", err)
+			s.nested, s.limit = true, 3
+			waitFor := func(ctx context.Context, ex core.Executor) {
+				s.ex = ex
+				task, f := s.submit(ctx, nil)
+				_ = task.get(ctx, f)
+			}
+			s.queued(background, func(ctx context.Context) { s.block(); waitFor(ctx, levels.Level(0)) })
+			s.ex = levels.Level(0)
+			s.queued(background, func(ctx context.Context) { waitFor(ctx, limit) })
+			s.race(s.open)
+		}, core.Single())
+	})
 	t.Run("of the pool's", func(t *testing.T) {
 		check(t, 1, func(s *scene) {
 			s.warm()

@@ -102,7 +102,7 @@ func TestExploreAnyCallsOnAnyPool(t *testing.T) {
 				own := oneOf(executors...)
 				s.ex = own
 				future(ctx, func(ctx context.Context) {
-					if s.ex = oneOf(executors[0], own); own == executors[0] { // lanes that wait for each other can deadlock
+					if s.ex = oneOf(executors[0], own); own == executors[0] { // two lanes must not wait for each other
 						s.ex = oneOf(executors...)
 					}
 					oneOf(leaf, group, plain)(ctx)

@@ -8,11 +8,14 @@ import (
 	"github.com/ringpool/ringpool/internal/explore"
 )
 
-// The types of sync/atomic, with every operation a step.
 type (
-	Int32  = integer[int32]
-	Int64  = integer[int64]
+	// Int32 is an atomic.Int32 whose every operation is a step.
+	Int32 = integer[int32]
+	// Int64 is the same for atomic.Int64.
+	Int64 = integer[int64]
+	// Uint32 is the same for atomic.Uint32.
 	Uint32 = integer[uint32]
+	// Uint64 is the same for atomic.Uint64.
 	Uint64 = integer[uint64]
 )
 
