@@ -107,7 +107,10 @@ func (w *worker[T]) end() {
 func (w *worker[T]) serve() {
 	defer w.catch()
 	for p := w.pool; !w.gone; {
-		it, status := item[T]{}, lfqueue.Full
+		var (
+			it     item[T]
+			status lfqueue.Status
+		)
 		if ctl(p.ctl.Load()) < p.config.Load().takeBelow && p.side.due.Load() == 0 && !w.hasFirst {
 			it, status = p.queue.Poll()
 		} else {

@@ -32,8 +32,9 @@ func (q *Queue[T]) offerSlow(v T, raced bool) Status {
 	return status
 }
 
-// OfferBatch appends, in one step, as long a prefix of vs as there is room for, and
-// returns its length. The status is OK unless vs has values and none was taken.
+// OfferBatch appends a prefix of vs in one step, and returns its length. It takes all that fit,
+// except that it may miss room which a poll makes during the call. The status is OK unless vs
+// has values and none was taken.
 func (q *Queue[T]) OfferBatch(vs []T) (int, Status) {
 	if len(vs) == 0 {
 		return 0, OK

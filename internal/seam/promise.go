@@ -131,7 +131,7 @@ func (p *Promise[T]) abort(err error, onlyNotDue bool) bool {
 		return false
 	}
 	if phase == started {
-		p.Scope.Cancel(err)
+		p.Cancel(err)
 	} else {
 		if p.phase, p.fn = over, nil; phase == ready {
 			p.phase = withdrawn

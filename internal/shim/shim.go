@@ -10,16 +10,23 @@ import (
 	"time"
 )
 
-// The types of sync, sync/atomic and time that the engine uses.
 type (
-	Bool           = atomic.Bool
-	Int32          = atomic.Int32
-	Int64          = atomic.Int64
-	Uint32         = atomic.Uint32
-	Uint64         = atomic.Uint64
+	// Bool is atomic.Bool.
+	Bool = atomic.Bool
+	// Int32 is atomic.Int32.
+	Int32 = atomic.Int32
+	// Int64 is atomic.Int64.
+	Int64 = atomic.Int64
+	// Uint32 is atomic.Uint32.
+	Uint32 = atomic.Uint32
+	// Uint64 is atomic.Uint64.
+	Uint64 = atomic.Uint64
+	// Pointer is atomic.Pointer.
 	Pointer[T any] = atomic.Pointer[T]
-	Mutex          = sync.Mutex
-	Timer          = time.Timer
+	// Mutex is sync.Mutex.
+	Mutex = sync.Mutex
+	// Timer is time.Timer.
+	Timer = time.Timer
 )
 
 // Go starts f on a new goroutine.
