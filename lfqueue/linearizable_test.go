@@ -1,8 +1,10 @@
 package lfqueue
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -93,7 +95,23 @@ func (m model) step(in op, out answer) (bool, model) {
 	return oldest && out.status == OK && out.moved != "", m
 }
 
+// overlapsAPoll reports whether values were removed during the call.
+func overlapsAPoll(call porcupine.Operation, history []porcupine.Operation) bool {
+	return slices.ContainsFunc(history, func(o porcupine.Operation) bool {
+		kind := o.Input.(op).kind
+		return (kind == poll || kind == pollBatch) && o.Output.(answer).moved != "" && o.Call < call.Return && call.Call < o.Return
+	})
+}
+
 func check(capacity int, history []porcupine.Operation) porcupine.CheckResult {
+	// A batch need not use room that appears during the call, so it counts as offering what it took.
+	history = slices.Clone(history)
+	for i, o := range history {
+		in, n := o.Input.(op), len(o.Output.(answer).moved)
+		if in.kind == offerBatch && capacity > 0 && n > 0 && overlapsAPoll(o, history) {
+			history[i].Input = op{offerBatch, in.values[:n]}
+		}
+	}
 	return porcupine.CheckOperationsTimeout(porcupine.Model{
 		Init: func() any { return model{capacity: capacity} },
 		Step: func(state, in, out any) (bool, any) { return state.(model).step(in.(op), out.(answer)) },
@@ -108,6 +126,17 @@ type round struct {
 	first   *ring[byte]
 	history []porcupine.Operation
 	start   chan struct{}
+}
+
+func (r round) String() string {
+	var lines []string
+	for _, o := range r.history {
+		in, out := o.Input.(op), o.Output.(answer)
+		lines = append(lines, fmt.Sprintf("%6d to %6d: client %d: %s %v: %v %v",
+			o.Call, o.Return, o.ClientId, in.kind, []byte(in.values), out.status, []byte(out.moved)))
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
 }
 
 func planRound(q *Queue[byte], rng *rand.Rand) round {
@@ -170,7 +199,7 @@ func TestQueuesAreLinearizable(t *testing.T) {
 				play(rounds)
 				for _, r := range rounds {
 					if result := check(capacity, r.history); result != porcupine.Ok {
-						t.Fatalf("%s: %+v", result, r.history)
+						t.Fatalf("%s:\n%s", result, r)
 					}
 					for _, o := range r.history {
 						statuses[o.Output.(answer).status] = true
