@@ -15,6 +15,8 @@ type queue[K comparable] struct {
 	first, last *node
 	size        int
 	line        *list.List // of *waiter[K], who found the queue at its share; may be nil
+	held        int        // its tasks that are in hands
+	holder      *hand[K]   // which has them, if this is a key's queue
 
 	// The rest is for keys.
 	address[K]

@@ -10,8 +10,8 @@ import (
 // handSize is the most tasks that a runner takes at once.
 const handSize = 32
 
-// A hand is what a runner takes in one visit to the lane: one task or, if tasks are brisk, those
-// of several keys. It then runs them without a lock, on cache lines of its own.
+// A hand is what a runner takes in one visit to the lane: one task or, if a keyed lane's tasks are
+// brisk, several. It then runs them without a lock, on cache lines of its own.
 //
 // Only the first has started. The others still count as backlog, and the keys of those that have
 // ended still count as running, until the hand is folded. Any of them may turn out slow, so a hand
@@ -35,28 +35,33 @@ type card[K comparable] struct {
 	from *queue[K]
 }
 
+func (h *hand[K]) add(task seam.Task, from *queue[K]) {
+	h.cards[h.size] = card[K]{task, from}
+	h.size++
+	from.holder = h
+	from.held++
+}
+
 // deal fills a hand with up to most tasks, and reports whether it found any. It needs out.
 func (l *lane[K]) deal(h *hand[K], most int) bool {
 	h.size, h.last = 0, 0
-	if !l.serial || !l.lazy() || l.waiting > 0 {
+	if most = min(most, handSize); !l.serial || !l.lazy() || l.waiting > 0 {
 		most = 1
-	} else {
-		most = min(most, handSize, (l.order.round()+len(l.batch)-l.cursor+1)/2) // half is for others
 	}
-	for spilled := 0; h.size < most && (spilled < handSize || h.size == 0); {
+	// Half of the work is left for other runners.
+	for picks := (l.order.round() + len(l.batch) - l.cursor + 1) / 2; picks > 0 && h.size < most; picks-- {
 		if l.order.ready() {
-			q := l.order.next()
-			h.cards[h.size] = card[K]{l.backlog.pop(q), q}
-			h.size++
-		} else if l.cursor == len(l.batch) {
-			break
-		} else if q := l.order.bypass(l.batch[l.cursor].to); q != nil {
-			h.cards[h.size] = card[K]{l.batch[l.cursor].task, q}
-			h.size++
+			for q := l.order.next(); q.size > 0 && h.size < most; {
+				h.add(l.backlog.pop(q), q)
+			}
+			continue
+		}
+		e := &l.batch[l.cursor]
+		if q, free := l.order.bypass(e.to); free || q.holder == h && q.size == 0 {
+			h.add(e.task, q)
 			l.cursor++
 		} else {
 			l.sortOne()
-			spilled++
 		}
 	}
 	if h.size > 1 {
@@ -85,8 +90,17 @@ func (l *lane[K]) fold(h *hand[K]) {
 		i := slices.Index(l.hands, h)
 		l.hands = slices.Delete(l.hands, i, i+1)
 	}
-	l.order.finished(h.cards[h.last].from)
-	h.cards[h.last] = card[K]{}
+	l.discard(&h.cards[h.last])
+}
+
+// discard empties a card, and frees its key if the hand has no other task of it. It needs out.
+func (l *lane[K]) discard(c *card[K]) {
+	q := c.from
+	*c = card[K]{}
+	if q.held--; q.held == 0 {
+		q.holder = nil
+		l.order.finished(q)
+	}
 }
 
 // recall leaves a runner only the task that it has begun last. The keys of earlier ones are
@@ -94,13 +108,12 @@ func (l *lane[K]) fold(h *hand[K]) {
 func (l *lane[K]) recall(h *hand[K]) {
 	h.shown, h.last = false, int(h.claimed.Swap(0))-1
 	l.started += uint64(h.last)
+	for i := h.size - 1; i > h.last; i-- {
+		l.backlog.pushFront(h.cards[i].from, h.cards[i].task)
+	}
 	for i := range h.size {
-		if c := &h.cards[i]; i != h.last {
-			if i > h.last {
-				l.backlog.pushFront(c.from, c.task)
-			}
-			l.order.finished(c.from)
-			*c = card[K]{}
+		if i != h.last {
+			l.discard(&h.cards[i])
 		}
 	}
 }

@@ -15,6 +15,9 @@ const wipeEvery = 16
 
 // accept puts a task in the inbox. It needs in.
 func (l *lane[K]) accept(e *entry[K]) {
+	if len(l.inbox) == 0 {
+		l.stocked.Store(true)
+	}
 	l.inbox = append(l.inbox, *e)
 	l.accepted++
 	l.credit--
@@ -39,17 +42,16 @@ func (l *lane[K]) grantCredit() {
 // mostFor bounds from above how many tasks wait at an address with this hash. It needs both locks.
 func (l *lane[K]) mostFor(hash uint64) int {
 	i := hash % spreads
-	inHand := min(len(l.hands), 1)
+	inHand := handSize * min(len(l.hands), 1)
 	return inHand + l.backlog.longest() + int(l.sent[i]) + min(int(l.collected[i]), len(l.batch)-l.cursor)
 }
 
 // collect makes the inbox the batch, which must be all sorted. It needs both locks.
 func (l *lane[K]) collect() {
-	if l.wipe(); cap(l.batch) > 4*spares {
-		l.batch = nil
-	}
+	l.tidy()
 	l.inbox, l.batch, l.cursor, l.wiped = l.batch[:0], l.inbox, 0, 0
 	l.collected, l.sent = l.sent, spread{}
+	l.stocked.Store(false)
 	l.grantCredit()
 }
 
@@ -65,6 +67,13 @@ func (l *lane[K]) wipe() {
 	if l.wiped < l.cursor {
 		clear(l.batch[l.wiped:l.cursor])
 		l.wiped = l.cursor
+	}
+}
+
+// tidy is wipe, but also lets go of a large batch that is used up. It needs out.
+func (l *lane[K]) tidy() {
+	if l.wipe(); l.cursor == len(l.batch) && cap(l.batch) > 4*spares {
+		l.batch, l.cursor, l.wiped = nil, 0, 0
 	}
 }
 
@@ -123,12 +132,9 @@ func (l *lane[K]) refill() bool {
 
 // renewBatch collects the inbox if the batch is used up. It needs out.
 func (l *lane[K]) renewBatch() {
-	if l.cursor == len(l.batch) {
+	if l.cursor == len(l.batch) && l.stocked.Load() {
 		l.lock(&l.in)
 		l.collect()
 		l.in.Unlock()
 	}
 }
-
-// lazy reports whether tasks may start in the order of their arrival. It needs out.
-func (l *lane[K]) lazy() bool { return l.pace >= briskPace && !l.ranked }

@@ -41,11 +41,11 @@ func (o *keys[K]) expect(at address[K]) *queue[K] {
 	return q
 }
 
-func (o *keys[K]) bypass(at address[K]) *queue[K] {
-	if o.find(at) != nil {
-		return nil
+func (o *keys[K]) bypass(at address[K]) (q *queue[K], free bool) {
+	if q = o.find(at); q != nil {
+		return q, false
 	}
-	return o.open(at)
+	return o.open(at), true
 }
 
 // open gives a queue to a key that has none.

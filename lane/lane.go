@@ -35,6 +35,9 @@ type lane[K comparable] struct {
 	// called is true from the scheduling of a runner until it takes a slot. It is written
 	// under in, and lowered under out too.
 	called shim.Bool
+	// stocked is true while the inbox is not empty. It is written under in, so a runner that
+	// misses its rise has either been relieved by a call, or looks again under in as it leaves.
+	stocked shim.Bool
 	// freed tells assistants that a task may be able to start.
 	freed seam.Event
 	_     cpu.CacheLinePad
@@ -61,10 +64,10 @@ type lane[K comparable] struct {
 	_       cpu.CacheLinePad
 
 	batch      []entry[K] // passed on up to cursor, and zero up to wiped
-	pace       int        // tasks that fit in a time slice, as far as is known
 	order      order[K]
 	waiting    int    // in line, and in the lines of the queues
 	collected  spread // of the whole batch
+	gauge      gauge
 	spareHands []*hand[K]
 	backlog    backlog[K]
 	line       list.List // of *waiter[K], who lack room in the backlog
@@ -98,8 +101,8 @@ type order[K comparable] interface {
 	// finished says that a task of q has ended.
 	finished(q *queue[K])
 	// bypass is expect and next in one step, for a task that then never enters the queue. It needs
-	// ready to be false. It does nothing, and returns nil, if the task may not start.
-	bypass(at address[K]) *queue[K]
+	// ready to be false. If the queue is not free to start a task, it only returns it.
+	bypass(at address[K]) (q *queue[K], free bool)
 	// round returns how many tasks may start before newer ones must be considered.
 	round() int
 	// withdraw returns every queue that has work, all of which is about to be removed.
@@ -108,7 +111,7 @@ type order[K comparable] interface {
 
 func (l *lane[K]) init(pool *core.Pool, s settings, limit int, o order[K]) {
 	l.host, l.settings, l.limit, l.order = pool.Port().Host(), s, limit, o
-	l.parallel, l.pace = shim.Procs() > 1, 1
+	l.parallel = shim.Procs() > 1
 	l.backlog.measured = s.share < s.capacity
 }
 
@@ -148,10 +151,10 @@ func (l *lane[K]) offerSlot() bool {
 // settle restores the lane's rules after a slot has come free. It needs both locks.
 func (l *lane[K]) settle() {
 	if !l.offerSlot() && l.attached && l.running == 0 && !l.called.Load() {
-		l.attached, l.pace = false, 1
+		l.attached = false
 		l.host.Detach(&l.hold)
 	}
-	l.wipe()
+	l.tidy()
 	l.freed.Fire()
 }
 
@@ -170,7 +173,7 @@ func (l *lane[K]) Evict() []seam.Task {
 			tasks = append(tasks, l.backlog.pop(q))
 		}
 	}
-	l.wipe()
+	l.tidy()
 	l.freed.Fire()
 	return tasks
 }

@@ -46,7 +46,7 @@ func (o *levels) nextFor(*queue[struct{}]) *queue[struct{}] { return o.next() }
 func (o *levels) finished(*queue[struct{}]) {}
 
 // bypass is never asked of several levels, whose tasks are all sorted first.
-func (o *levels) bypass(at address[struct{}]) *queue[struct{}] { return o.find(at) }
+func (o *levels) bypass(at address[struct{}]) (*queue[struct{}], bool) { return o.find(at), true }
 
 func (o *levels) round() int {
 	if len(o.levels) > 1 {

@@ -27,7 +27,7 @@ func (w *waiter[K]) leave() {
 // both at work, where a submitter that parked would not be back until the backlog had run dry.
 // It needs both locks, and lets go of them meanwhile.
 func (l *lane[K]) awaitQuickTasks() {
-	if l.grantCredit(); l.credit < longestStride && l.capacity >= 4*longestStride && l.waiting == 0 && l.quick() {
+	if l.grantCredit(); l.credit < longestStride && l.capacity >= 4*longestStride && l.waiting == 0 && l.streaming() {
 		l.unlockBoth()
 		shim.Spin(2 * glanceNanos)
 		l.lockBoth()

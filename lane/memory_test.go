@@ -22,16 +22,16 @@ func heapInUse() int64 {
 
 // One key stays busy throughout, so the lane never has an idle moment in which to tidy up.
 func TestKeysWithoutWorkHoldNoMemory(t *testing.T) {
-	for name, backlog := range map[string]int{"in a stream": 1024, "after a burst": 200_000} {
+	for name, c := range map[string]struct{ keys, backlog int }{"in a stream": {*distinctKeys, 1024}, "in one burst": {200_000, 200_000}} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				pool := newPool(t, core.Fixed(2))
-				k := must(lane.NewKeyed[int](pool, lane.WithBacklog(backlog)))
+				k := must(lane.NewKeyed[int](pool, lane.WithBacklog(c.backlog)))
 				block(t, k.Key(-1))
 				before := heapInUse()
 				pool.Pause()
-				for key := range max(*distinctKeys, backlog+1) {
-					if key == backlog {
+				for key := range c.keys {
+					if key == c.backlog-1 {
 						pool.Resume()
 					}
 					if err := k.ExecuteWait(background, key, func() {}); err != nil {

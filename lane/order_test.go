@@ -64,6 +64,41 @@ func TestASlowKeyDelaysNoOther(t *testing.T) {
 	})
 }
 
+// Brisk tasks are taken several at a time, and the slow one comes at each place among them.
+func TestATaskThatBlocksAmongBriskOnesHoldsUpOnlyItsOwnKey(t *testing.T) {
+	for at := 200; at < 240; at++ {
+		synctest.Test(t, func(t *testing.T) {
+			const tasks, keys = 400, 10
+			pool := newPool(t, core.Single())
+			k, gate := must(lane.NewKeyed[int](pool, lane.WithBacklog(tasks))), make(chan struct{})
+			var journals [keys]journal
+			pool.Pause()
+			for i := range tasks {
+				wantErr(t, k.Execute(i%keys, func() {
+					if journals[i%keys].task(i)(); i == at {
+						<-gate
+					}
+				}), nil)
+			}
+			pool.Resume()
+			ran := func() (n int) {
+				for key := range journals {
+					ids := journals[key].read()
+					if n += len(ids); !slices.IsSorted(ids) {
+						t.Errorf("key %d ran %v", key, ids)
+					}
+				}
+				return n
+			}
+			want(t, "backlog", tasks-ran(), k.Stats().Backlog)
+			wantErr(t, pool.Reconfigure(core.Fixed(2)), nil)
+			want(t, "tasks run beside the slow one", ran(), tasks-(tasks-1-at)/keys)
+			close(gate)
+			want(t, "tasks run", ran(), tasks)
+		})
+	}
+}
+
 func TestKeysTakeTurnsOnOneWorker(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		k := must(lane.NewKeyed[int](newPool(t, core.Single())))

@@ -23,7 +23,7 @@ func (l *lane[K]) Drive(w seam.Worker) {
 		}
 		l.leave()
 	}()
-	turn := l.newTurn()
+	turn := l.gauge.newTurn(l.host)
 	// Interrupted is asked after refill, so no task submitted after a Pause can start.
 	for (l.refill() || l.recallAll() && l.order.ready() || l.linger()) && l.running <= l.limit && !w.Interrupted() {
 		if !l.deal(h, turn.left) {
@@ -34,20 +34,18 @@ func (l *lane[K]) Drive(w seam.Worker) {
 		l.out.Unlock()
 		l.freed.Fire() // an assistant may be waiting for a key that was freed, or a task that was dealt
 
+		turn.before(h.size)
 		playing = true
 		played := h.play(w)
 		playing = false
-		wanted, looked := false, turn.spend(played, l.host)
-		if looked {
-			wanted = w.Wanted()
-		}
+		strode := turn.after(played)
+		wanted := strode && w.Wanted()
 
 		l.lock(&l.out)
-		l.fold(h)
-		if looked && l.pace != turn.pace {
-			l.pace = turn.pace // seldom, since every runner reads it
+		if l.fold(h); strode {
+			l.gauge.record(&turn, played)
 		}
-		if crowded := l.started-before >= uint64(played); wanted || crowded && l.running > 1 && l.quick() {
+		if crowded := l.started-before >= uint64(played); wanted || crowded && l.running > 1 && l.streaming() {
 			return
 		}
 	}

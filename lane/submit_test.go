@@ -180,3 +180,26 @@ func TestEveryWaiterForOneKeysShareIsServed(t *testing.T) {
 		j.want(t, 0, 1, 2, 3, 4)
 	})
 }
+
+func TestTheBacklogStaysExactWhileATaskBlocksAmongBriskOnes(t *testing.T) {
+	eachForm(t, func(t *testing.T, open form) {
+		pool := newPool(t, core.Single())
+		s, gate := open(pool, 400), make(chan struct{})
+		defer close(gate)
+		release := warmUp(t, pool, s.at(0))
+		for i := range 400 {
+			wantErr(t, s.at(0).Execute(func() {
+				if i == 100 {
+					<-gate
+				}
+			}), nil)
+		}
+		release()
+		synctest.Wait()
+		for range 101 {
+			wantErr(t, s.at(1).Execute(func() {}), nil)
+		}
+		wantErr(t, s.at(1).Execute(func() {}), core.ErrSaturated)
+		want(t, "tasks returned", len(pool.ShutdownNow()), 400)
+	})
+}
