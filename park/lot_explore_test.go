@@ -90,6 +90,11 @@ func TestExploreNoWakeUpIsLost(t *testing.T) {
 			c.produce()
 			c.produce()
 		}},
+		{"withdrawing and leaving only a vacant place", 3, 1, func(c *scriptedCrew, parkers []*Parker[int]) {
+			parkers[0].Nudge()
+			c.produce()
+			c.lot.Wake()
+		}},
 		{"withdrawing against a claim", 3, 2, func(c *scriptedCrew, parkers []*Parker[int]) {
 			parkers[1].Nudge()
 			if p := c.lot.Claim(); p != nil {

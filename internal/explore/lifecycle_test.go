@@ -52,6 +52,14 @@ func TestExploreShutdownAgainstExpiry(t *testing.T) {
 	}, core.WithWorkers(0, 1))
 }
 
+// The last worker may leave when the state has changed and the queue is empty, but still open.
+func TestExploreLateOfferAsTheLastWorkerLeavesDuringShutdown(t *testing.T) {
+	check(t, 2, func(s *scene) {
+		s.fill(1)
+		s.race(func() { s.execute(nil, core.ErrShutdown) }, func() { s.open(); s.pool.Shutdown() })
+	}, core.WithWorkers(0, 1), core.WithKeepAlive(0))
+}
+
 func TestExploreShutdownsAgainstEachOtherTerminateOnce(t *testing.T) {
 	var hooked int
 	check(t, 2, func(s *scene) {

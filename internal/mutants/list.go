@@ -73,7 +73,7 @@ var mutants = []mutant{
 	{
 		"core/lifecycle.go", "the pool ends when its queue is empty, not closed and drained",
 		"p.queue.Drained() && p.life.drained", "p.queue.Len() == 0 && p.life.drained",
-		pool("ShutdownAgainstExpiry/Shutdown$"),
+		pool("LateOffer"),
 	},
 	{
 		"core/admit.go", "an idle worker that has not woken is a reason to reject",

@@ -61,7 +61,8 @@ func (m mutant) try(root string) (failure string, err error) {
 // goTest returns the name and first message of the first test that fails, or "" if all pass.
 // Any other way of failing, such as a compile error or a timeout, is an error.
 func goTest(root string, args ...string) (failure string, err error) {
-	cmd := exec.Command("go", append([]string{"test", "-json", "-tags=explore", "-vet=off", "-failfast", "-timeout=2m"}, args...)...)
+	const quickBuild = "-gcflags=./...=-l -dwarf=false" // compiling takes far longer than catching
+	cmd := exec.Command("go", append([]string{"test", "-json", "-tags=explore", quickBuild, "-vet=off", "-failfast", "-timeout=2m"}, args...)...)
 	var stderr bytes.Buffer
 	cmd.Dir, cmd.Stderr = root, &stderr
 	stdout, err := cmd.Output()
