@@ -179,7 +179,7 @@ func (e *Execution) decide() int {
 		return e.usual()
 	}
 	id := e.strategy.decide(e)
-	if id != stuck && (e.running == nil || e.running.id != id) {
+	if id != stuck && (e.steps == 1 || id != e.usual()) { // the first keeps a schedule from being empty
 		e.schedule = append(e.schedule, decision{e.steps, id})
 	}
 	return id

@@ -10,7 +10,7 @@ import (
 	"strings"
 )
 
-// A Schedule is an execution's decisions, apart from those that let the running thread go on.
+// A Schedule is those of an execution's decisions that depart from the usual one.
 type Schedule []decision
 
 type decision struct{ step, id int }

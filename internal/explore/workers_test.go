@@ -122,6 +122,13 @@ func TestExploreSubmitAgainstReconfigure(t *testing.T) {
 			s.race(func() { s.reconfigure(core.Single()); s.execute(nil); s.execute(nil, core.ErrSaturated) })
 		}, core.Fixed(2), core.WithQueue(0))
 	})
+	t.Run("hand-off above a lower max still answers", func(t *testing.T) {
+		check(t, 2, func(s *scene) {
+			s.warm()
+			s.fill(2)
+			s.race(func() { s.reconfigure(core.Single()); s.execute(nil, core.ErrSaturated) })
+		}, core.Fixed(3), core.WithQueue(0))
+	})
 	t.Run("core timeout", func(t *testing.T) {
 		check(t, 2, func(s *scene) {
 			s.warm()
