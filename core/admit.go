@@ -24,7 +24,6 @@ func (p *PoolOf[T]) admit(it item[T], how attempt) lfqueue.Status {
 		}
 		switch {
 		case status == lfqueue.Empty:
-			shim.Yield()
 		case status != lfqueue.Full:
 			return status
 		case lastLook || cfg.paused:
@@ -42,8 +41,8 @@ func (p *PoolOf[T]) admit(it item[T], how attempt) lfqueue.Status {
 	return lfqueue.Closed
 }
 
-// place makes one pass through the order of admission. It returns Empty if a searching
-// worker is about to be free for the item.
+// place makes one pass through the order of admission. It returns Empty if it has
+// yielded, and must start again.
 func (p *PoolOf[T]) place(it item[T], cfg *config, how attempt) lfqueue.Status {
 	if !cfg.paused {
 		if !cfg.growFirst && p.startWith(it, cfg, cfg.eager) {
@@ -54,7 +53,11 @@ func (p *PoolOf[T]) place(it item[T], cfg *config, how attempt) lfqueue.Status {
 				if p.handOver(it, cfg) {
 					return lfqueue.OK
 				}
-				if how != fromLine && p.lot.Idle() || how == canWait && p.crowded() {
+				if how != fromLine && p.lot.Idle() {
+					shim.Yield() // to a searcher, which is about to be free
+					return lfqueue.Empty
+				}
+				if how == canWait && p.crowded() && p.giveWay() {
 					return lfqueue.Empty
 				}
 			}
@@ -83,7 +86,12 @@ func (p *PoolOf[T]) place(it item[T], cfg *config, how attempt) lfqueue.Status {
 // handOver gives the item to a parked worker, if there is one.
 func (p *PoolOf[T]) handOver(it item[T], cfg *config) bool {
 	if p.load().count() > cfg.most {
-		return false // it may be one that a lower max has yet to retire
+		// A parked worker is then one that a lower max has yet to retire. Wake sends it on its
+		// way, and clears the vacant entries that would make the lot seem idle for good.
+		if !p.lot.Wake() {
+			p.staff()
+		}
+		return false
 	}
 	parker := p.lot.Claim()
 	if parker == nil {

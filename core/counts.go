@@ -24,6 +24,8 @@ type counts struct {
 	discarded                        crowdCount
 	// directSeen is direct as crowded last saw it. It is only a hint.
 	directSeen shim.Uint64
+	// yieldFrom is the time, as a Duration, until which giveWay does not. It too is a hint.
+	yieldFrom shim.Int64
 	// largest is the highest worker count that ctl has had.
 	largest shim.Int32
 	// What overloaded submitters do. The last two are accepted as well.

@@ -19,24 +19,27 @@ type Future[T any] struct{ promise seam.Promise[T] }
 // Submit, Get or a [Group] on its own pool runs the unstarted work itself rather than be
 // refused or wait, also while the pool is shutting down.
 func Submit[T any](ctx context.Context, ex Executor, fn func(context.Context) (T, error)) (*Future[T], error) {
-	return submitFuture(ctx, ex.Port(), fn, seam.Policy)
-}
-
-func submitFuture[T any](ctx context.Context, port seam.Port, fn func(context.Context) (T, error), mode seam.Mode) (*Future[T], error) {
-	if fn == nil {
-		return nil, ErrNilTask
-	}
-	if err := ctx.Err(); err != nil && port.Host().Running() {
-		return nil, err
-	}
 	f := new(Future[T])
-	p := &f.promise
-	p.Init(ctx, port, p, fn, true)
-	if err := p.Caller().Submit(ctx, port, &p.Job, mode); err != nil {
-		p.Abort(err)
+	if err := f.submit(ctx, ex.Port(), fn, seam.Policy); err != nil {
 		return nil, err
 	}
 	return f, nil
+}
+
+func (f *Future[T]) submit(ctx context.Context, port seam.Port, fn func(context.Context) (T, error), mode seam.Mode) error {
+	if fn == nil {
+		return ErrNilTask
+	}
+	if err := ctx.Err(); err != nil && port.Host().Running() {
+		return err
+	}
+	p := &f.promise
+	p.Init(ctx, port, p, fn, true)
+	err := p.Caller().Submit(ctx, port, &p.Job, mode)
+	if err != nil {
+		p.Abort(err)
+	}
+	return err
 }
 
 // Get waits for the outcome. If ctx ends first it returns ctx's error, which affects nobody

@@ -20,18 +20,19 @@ type Result[T any] struct {
 // the order given. One's failure does not affect the others. If ctx ends, it cancels those
 // that are unfinished and returns without waiting for them.
 func InvokeAll[T any](ctx context.Context, ex Executor, fns ...func(context.Context) (T, error)) []Result[T] {
-	results, futures := make([]Result[T], len(fns)), make([]*Future[T], len(fns))
+	results, futures := make([]Result[T], len(fns)), make([]Future[T], len(fns))
 	for i, fn := range fns {
-		futures[i], results[i].Err = submitFuture(ctx, ex.Port(), fn, seam.Wait)
+		results[i].Err = futures[i].submit(ctx, ex.Port(), fn, seam.Wait)
 	}
-	for _, f := range futures {
-		if f != nil {
-			f.promise.Help(ctx) // a worker must not sleep on one while another is queued
+	for i := range futures {
+		if results[i].Err == nil {
+			futures[i].promise.Help(ctx) // a worker must not sleep on one while another is queued
 		}
 	}
-	for i, f := range futures {
-		if f != nil {
-			results[i].Value, results[i].Err = f.Get(ctx)
+	// The last is likely to finish last, so going backwards sleeps about once.
+	for i := len(futures) - 1; i >= 0; i-- {
+		if results[i].Err == nil {
+			results[i].Value, results[i].Err = futures[i].Get(ctx)
 		}
 	}
 	return results

@@ -26,6 +26,15 @@ func (it item[T]) start() error {
 	return it.job.Body.Start()
 }
 
+// call runs the user's code.
+func (it item[T]) call(handle func(T), thread int64) error {
+	if it.job != nil {
+		return it.job.Body.Run(thread)
+	}
+	handle(it.task)
+	return nil
+}
+
 // taken reports whether start found that a helper has dealt with the item.
 func taken(cause error) bool { return cause == seam.ErrTaken } //nolint:errorlint // a wrapped one is a user's error
 

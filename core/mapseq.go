@@ -49,9 +49,9 @@ func MapSeq[In, Out any](ctx context.Context, ex Executor, inputs iter.Seq[In], 
 			return true
 		}
 		for input := range inputs {
-			var f *Future[Out]
+			f := new(Future[Out])
 			call := func(ctx context.Context) (Out, error) { return fn(ctx, input) }
-			if f, err = submitFuture(ctx, ex.Port(), call, seam.Wait); err != nil {
+			if err = f.submit(ctx, ex.Port(), call, seam.Wait); err != nil {
 				break
 			}
 			if flight = append(flight, f); !deliver(window - 1) {

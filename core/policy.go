@@ -101,7 +101,7 @@ func (p *PoolOf[T]) runHere(it item[T]) {
 		}
 		defer func() { it.job.Body.Finish(out.error()) }()
 	}
-	p.call(it, p.handle, 0, &out)
+	p.shield(&out, func() { out.err = it.call(p.handle, 0) })
 }
 
 func (p *PoolOf[T]) askPolicy(decide policyFunc[T], it item[T]) error {

@@ -1,9 +1,6 @@
 package core
 
 import (
-	"cmp"
-	"log/slog"
-	"runtime/debug"
 	"time"
 
 	"github.com/ringpool/ringpool/internal/shim"
@@ -22,8 +19,24 @@ func (o *outcome) error() error {
 	return o.err
 }
 
-// run takes an item through its hooks. Each stage defers the next, so that a Goexit in
-// one skips none of the others. adopt says that the item is not yet counted as accepted.
+// The stages of a run.
+const (
+	beforeHook = iota
+	taskItself
+	afterHook
+	concluding
+)
+
+// A run is an item on its way through the hooks.
+type run[T any] struct {
+	item[T]
+	outcome
+	stage uint8
+	probe *probe
+	began time.Duration
+}
+
+// run runs an item that is not simply called. adopt says that it is not yet counted as accepted.
 func (w *worker[T]) run(it item[T], adopt bool) {
 	p := w.pool
 	it, probe := it.unstamp()
@@ -36,46 +49,47 @@ func (w *worker[T]) run(it item[T], adopt bool) {
 		p.dropStarted(it, cause, &p.counts.discarded)
 		return
 	}
-	if p.before == nil {
-		w.runTask(it, probe)
-		return
-	}
-	defer w.runTask(it, probe)
-	p.shield(nil, func() { p.before(it.shown()) })
+	w.proceed(&run[T]{item: it, probe: probe})
 }
 
-func (w *worker[T]) runTask(it item[T], probe *probe) {
+// proceed takes r through the stages that are left. After a panic or a Goexit in one, it goes on
+// with the next from a deferred call, which is the only code that a Goexit lets run.
+func (w *worker[T]) proceed(r *run[T]) {
 	p := w.pool
-	var (
-		out   outcome
-		began time.Duration
-	)
-	if probe != nil {
-		began = p.now()
-	}
 	defer func() {
-		if probe != nil {
-			p.timing.record(probe, began, p.now())
+		if r.stage != concluding {
+			failure := newPanicError(recover())
+			if r.stage == taskItself {
+				r.panicked = failure
+			}
+			r.stage++
+			defer w.proceed(r)
+			p.reportPanic(failure)
 		}
-		if p.after == nil {
-			w.conclude(it, &out)
-			return
-		}
-		defer w.conclude(it, &out)
-		p.shield(nil, func() { p.after(it.shown(), out.error()) })
 	}()
-	p.call(it, w.handle, w.thread, &out)
-}
-
-// call runs the item itself.
-func (p *PoolOf[T]) call(it item[T], handle func(T), thread int64, out *outcome) {
-	p.shield(out, func() {
-		if it.job != nil {
-			out.err = it.job.Body.Run(thread)
-		} else {
-			handle(it.task)
+	if r.stage == beforeHook {
+		if p.before != nil {
+			p.before(r.shown())
 		}
-	})
+		r.stage++
+	}
+	if r.stage == taskItself {
+		if r.probe != nil {
+			r.began = p.now()
+		}
+		r.err = r.call(w.handle, w.thread)
+		r.stage++
+	}
+	if r.stage == afterHook {
+		if r.probe != nil {
+			p.timing.record(r.probe, r.began, p.now())
+		}
+		if p.after != nil {
+			p.after(r.shown(), r.error())
+		}
+		r.stage++
+	}
+	w.conclude(r.item, &r.outcome)
 }
 
 // conclude counts a task before it tells the job, so that whoever waited for it sees it in Stats.
@@ -104,80 +118,4 @@ func (w *worker[T]) bump(count *shim.Uint64) {
 	} else {
 		shim.StoreRelease(count, count.Load()+1) // as in serve
 	}
-}
-
-// drop discards an accepted item that has not started.
-func (p *PoolOf[T]) drop(it item[T], cause error, count *crowdCount) {
-	if it.job == nil && p.discard == nil {
-		count.inc()
-		p.quieter.Fire()
-		return
-	}
-	it, _ = it.unstamp()
-	p.dropStarted(it, cmp.Or(it.start(), cause), count)
-}
-
-func (p *PoolOf[T]) dropStarted(it item[T], cause error, count *crowdCount) {
-	if taken(cause) {
-		return // its helper has counted it
-	}
-	defer func() {
-		count.inc()
-		if it.job != nil {
-			it.job.Body.Finish(cause)
-		}
-		p.quieter.Fire()
-	}()
-	if p.discard != nil {
-		p.shield(nil, func() { p.discard(it.shown(), cause) })
-	}
-}
-
-// shield calls the user's code and reports its panic or Goexit, noting it in out unless
-// that is nil. It cannot stop a Goexit.
-func (p *PoolOf[T]) shield(out *outcome, f func()) {
-	returned := false
-	defer func() {
-		if !returned {
-			failure := newPanicError(recover())
-			if out != nil {
-				out.panicked = failure
-			}
-			p.reportPanic(failure)
-		}
-	}()
-	f()
-	returned = true
-}
-
-func newPanicError(recovered any) *PanicError {
-	if recovered == nil {
-		recovered = ErrGoexit
-	}
-	return &PanicError{Value: recovered, Stack: debug.Stack()}
-}
-
-func (p *PoolOf[T]) reportPanic(failure *PanicError) {
-	if p.onPanic == nil {
-		p.logPanic("ringpool: panic in a task or hook", failure)
-		return
-	}
-	defer func() {
-		if recovered := recover(); recovered != nil {
-			p.logPanic("ringpool: panic in the panic handler", newPanicError(recovered))
-		}
-	}()
-	p.onPanic(failure)
-}
-
-func (p *PoolOf[T]) logPanic(message string, failure *PanicError) {
-	slog.Error(message, "pool", p.name, "panic", failure.Value, "stack", string(failure.Stack))
-}
-
-func (p *PoolOf[T]) reportError(err error) {
-	if p.onError == nil {
-		slog.Error("ringpool: error", "pool", p.name, "error", err)
-		return
-	}
-	p.shield(nil, func() { p.onError(err) })
 }

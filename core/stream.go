@@ -65,17 +65,3 @@ func (p *PoolOf[T]) outwait(cfg *config) bool {
 	}
 	return true
 }
-
-// crowd is a number of workers, for each P, of which some are nearly always ready to run.
-const crowd = 128
-
-// crowded follows finding no idle worker in a pool that grows rather than queue. If the pool is
-// large and workers have been reused since the last call, others are probably just waiting for
-// the submitter's P. More would cost memory and slow every switch, so they should run first.
-func (p *PoolOf[T]) crowded() bool {
-	if p.load().count() < crowd*p.procs {
-		return false
-	}
-	direct := p.counts.direct.Load()
-	return direct-p.counts.directSeen.Swap(direct) > 1
-}

@@ -178,7 +178,7 @@ func (w *worker[T]) stream(it item[T]) (_ item[T], status lfqueue.Status) {
 		}
 	}
 	if yield {
-		shim.Defer()
+		p.giveWay()
 	}
 	return item[T]{}, lfqueue.Full
 }

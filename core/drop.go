@@ -6,6 +6,33 @@ import (
 	"github.com/ringpool/ringpool/lfqueue"
 )
 
+// drop discards an accepted item that has not started.
+func (p *PoolOf[T]) drop(it item[T], cause error, count *crowdCount) {
+	if it.job == nil && p.discard == nil {
+		count.inc()
+		p.quieter.Fire()
+		return
+	}
+	it, _ = it.unstamp()
+	p.dropStarted(it, cmp.Or(it.start(), cause), count)
+}
+
+func (p *PoolOf[T]) dropStarted(it item[T], cause error, count *crowdCount) {
+	if taken(cause) {
+		return // its helper has counted it
+	}
+	defer func() {
+		count.inc()
+		if it.job != nil {
+			it.job.Body.Finish(cause)
+		}
+		p.quieter.Fire()
+	}()
+	if p.discard != nil {
+		p.shield(nil, func() { p.discard(it.shown(), cause) })
+	}
+}
+
 // An evicted is an accepted item that has been claimed, and will not run.
 type evicted[T any] struct {
 	item[T]
