@@ -119,3 +119,21 @@ func TestHelperOnAPerWorkerPoolRunsALanesPlainTasks(t *testing.T) {
 		expect.True(t, ran, "the plain task ran")
 	})
 }
+
+// A dawdlingContext lets the rest of the bubble run before it answers.
+type dawdlingContext struct{ context.Context }
+
+func (c dawdlingContext) Err() error {
+	time.Sleep(time.Nanosecond)
+	return c.Context.Err()
+}
+
+func TestInvokeAllRunsQueuedWorkRatherThanWaitForAnotherWorker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, start := newPool(t, core.Fixed(2)), time.Now()
+		inTask(t, p, func(ctx context.Context) error {
+			return forks["InvokeAll"](dawdlingContext{ctx}, p, slowly(time.Second, 0, nil))
+		})
+		expect.Equal(t, "time for two tasks of a second", time.Since(start).Round(time.Second), time.Second)
+	})
+}
