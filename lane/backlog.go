@@ -7,7 +7,7 @@ import (
 )
 
 // spares bounds each kind of memory that a lane keeps for reuse. A backlog of a few times
-// the default size thus allocates nothing in its steady state.
+// the default size thus allocates nothing in its steady state. Cheaper kinds get a multiple.
 const spares = 4096
 
 // A queue holds the waiting tasks of one key or level, oldest first.

@@ -1,7 +1,10 @@
 package lane
 
+import "slices"
+
 // A task is accepted into the inbox, collected with all that is there into the batch, sorted from
-// the batch into its queue, and started from that. Each step keeps the order.
+// the batch into its queue, and dealt from that, unless it can bypass an empty queue. Each step
+// keeps the order.
 
 // spreads is how many ways unsorted tasks are counted, by the low bits of their address.
 const spreads = 16
@@ -18,6 +21,9 @@ func (l *lane[K]) accept(e *entry[K]) {
 	if len(l.inbox) == 0 {
 		l.stocked.Store(true)
 	}
+	if len(l.inbox) == cap(l.inbox) {
+		l.inbox = slices.Grow(l.inbox, len(l.inbox)) // append's smaller steps would copy far more
+	}
 	l.inbox = append(l.inbox, *e)
 	l.accepted++
 	l.credit--
@@ -25,7 +31,8 @@ func (l *lane[K]) accept(e *entry[K]) {
 	l.callRunner()
 }
 
-// size returns how many tasks wait, counting all but the first of each shown hand. It needs both locks.
+// size returns how many tasks wait, counting all but the first of each shown hand. It needs
+// both locks.
 func (l *lane[K]) size() int { return int(l.accepted - l.started) }
 
 // grantCredit counts the room that is surely left, whichever queue the next tasks are for. It

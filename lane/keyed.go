@@ -14,8 +14,8 @@ import (
 var ErrBadKey = errors.New("lane: bad key")
 
 // A Keyed runs the tasks of each key one at a time, in the order accepted, and each sees the
-// writes of those before it. Different keys run in parallel, and take turns task by task when
-// workers are short. A key with no work holds no memory.
+// writes of those before it. Different keys run in parallel, and take turns when workers are
+// short. A key with no work holds no memory.
 type Keyed[K comparable] struct {
 	seed maphash.Seed
 	lane lane[K]

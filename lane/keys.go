@@ -1,7 +1,12 @@
 package lane
 
-// fewestBuckets is a power of two, as every size of the table is.
-const fewestBuckets = 8
+const (
+	// bucketsPerKey keeps the table sparse: passing over a queue may mean fetching it from
+	// another runner's cache.
+	bucketsPerKey = 16
+	// fewestBuckets is a power of two, as every size of the table is.
+	fewestBuckets = bucketsPerKey
+)
 
 // keys is the order of a keyed lane. A key has a queue while it has a task waiting or running.
 // The queues are found through a hash table that is chained through them, because most live for
@@ -57,7 +62,7 @@ func (o *keys[K]) open(at address[K]) *queue[K] {
 		o.spare = q.chain
 		o.spares--
 	}
-	if o.queues++; o.queues > len(o.buckets)/4 {
+	if o.queues++; o.queues > len(o.buckets)/bucketsPerKey {
 		o.resize(2 * len(o.buckets))
 	}
 	bucket := o.bucket(at.hash)
@@ -118,7 +123,7 @@ func (o *keys[K]) finished(q *queue[K]) {
 		q.chain, o.spare = o.spare, q
 		o.spares++
 	}
-	if len(o.buckets) > 4*spares && o.queues < len(o.buckets)/16 {
+	if len(o.buckets) > 4*spares && o.queues < len(o.buckets)/(4*bucketsPerKey) {
 		o.resize(len(o.buckets) / 2)
 	}
 }

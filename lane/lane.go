@@ -18,11 +18,11 @@ const unlimited = math.MaxInt
 //
 // It has two halves, so that submitters and runners seldom meet. Submitters append to an inbox,
 // under in. Runners, which are the pool's workers on loan, collect the whole inbox at once,
-// sort it into queues and take one task at a time, under out. Whoever needs both takes out first.
+// sort it into queues and are dealt a hand of tasks, under out. Whoever needs both takes out first.
 //
 // No task is stranded, because whenever the locks are free and a slot is too (running < limit),
-// a task that is unsorted, in a shown hand or could start implies that a runner has been called. One call is
-// enough for any number of tasks: a runner that takes a task and leaves another calls the next.
+// an unsorted task, a shown hand or a task that could start implies that a runner has been called.
+// One call is enough for any number: a runner that takes a task and leaves another calls the next.
 type lane[K comparable] struct {
 	host seam.Host
 	settings
@@ -35,8 +35,8 @@ type lane[K comparable] struct {
 	// called is true from the scheduling of a runner until it takes a slot. It is written
 	// under in, and lowered under out too.
 	called shim.Bool
-	// stocked is true while the inbox is not empty. It is written under in, so a runner that
-	// misses its rise has either been relieved by a call, or looks again under in as it leaves.
+	// stocked is true while the inbox is not empty. It is written under in. A runner that
+	// reads it too early looks at the inbox itself, under in, as it leaves.
 	stocked shim.Bool
 	// freed tells assistants that a task may be able to start.
 	freed seam.Event
@@ -54,7 +54,7 @@ type lane[K comparable] struct {
 	hold     seam.Hold
 	_        cpu.CacheLinePad
 
-	// These change with every task, so they come first, to share a cache line.
+	// These change with every hand, and are kept apart from what runners mostly read.
 	out     shim.Mutex
 	cursor  int
 	started uint64
