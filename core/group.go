@@ -17,8 +17,8 @@ type Group struct {
 	// Every task passes added, then started, then ended, whether it runs or not. All three
 	// only rise. Submitters write the first and workers the others.
 	added shim.Uint64
-	_     cpu.CacheLinePad
 
+	// These are seldom touched, and keep added off the cache line of what workers read.
 	mu        shim.Mutex
 	errs      []error
 	skipped   bool // errs has an entry for a task that did not run
