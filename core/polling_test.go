@@ -1,6 +1,7 @@
 package core_test
 
 import (
+	"errors"
 	"fmt"
 	"runtime"
 	"slices"
@@ -39,7 +40,9 @@ func TestPollersOfAllPoolsLeaveOnePFree(t *testing.T) {
 		t.Run(fmt.Sprint("GOMAXPROCS ", procs), func(t *testing.T) {
 			setProcs(t, procs)
 			for _, pinned := range []core.Option{core.Fixed(3), core.WithPinnedThreads()} {
-				newPool(t, core.Fixed(3), pinned, core.WithPolling(time.Hour)).Prestart()
+				// Not Prestart, whose workers search: a poller may give up beside a slow searcher.
+				p := newPool(t, core.Fixed(3), pinned, core.WithPolling(time.Hour))
+				expect.OK(t, errors.Join(p.Execute(nothing), p.Execute(nothing), p.Execute(nothing)))
 			}
 			awaitIdleWorkers(t, procs-1, 6-(procs-1))
 			runtime.GC() // which returns only if the pollers let the collector run

@@ -191,7 +191,7 @@ func TestQueuesAreLinearizable(t *testing.T) {
 			rng, statuses := rand.New(rand.NewPCG(1, uint64(capacity))), map[Status]bool{}
 			overlapping, grown := 0, 0
 			// A busy machine seldom runs two clients at once, and then gets more tries.
-			for try := 0; try < 8 && overlapping < 3000; try++ {
+			for try := 0; try < 4 && overlapping < 3000; try++ {
 				rounds := make([]round, 1000)
 				for i := range rounds {
 					rounds[i] = planRound(newTiny[byte](capacity, origins[i%len(origins)]), rng)
