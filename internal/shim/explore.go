@@ -142,7 +142,13 @@ func Close(c chan<- struct{}) {
 }
 
 // Recv is a step.
-func Recv(c <-chan struct{}) { Recv3(c, nil, nil) }
+func Recv(c <-chan struct{}) {
+	if explore.Active() != nil {
+		Recv3(c, nil, nil)
+		return
+	}
+	<-c
+}
 
 // Recv2 is a step.
 func Recv2(a, b <-chan struct{}) bool { return Recv3(a, b, nil) == 0 }
