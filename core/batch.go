@@ -38,7 +38,7 @@ func (p *PoolOf[T]) ExecuteBatch(ctx context.Context, tasks []T) (accepted int, 
 	return accepted, nil
 }
 
-// enqueueChunk is enqueue for the first chunk of tasks. Unless the status is OK, it is that of
+// enqueueChunk is the steady path for the first chunk of tasks. Unless the status is OK, it is that of
 // the task after the n that were queued.
 func (p *PoolOf[T]) enqueueChunk(tasks []T) (n int, status lfqueue.Status) {
 	cfg := p.config.Load()

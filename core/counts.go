@@ -26,6 +26,8 @@ type counts struct {
 	directSeen shim.Uint64
 	// yieldFrom is the time, as a Duration, until which giveWay does not. It too is a hint.
 	yieldFrom shim.Int64
+	// spent is about how many entries of the queue and the side are jobs that helpers have run.
+	spent shim.Int64
 	// largest is the highest worker count that ctl has had.
 	largest shim.Int32
 	// What overloaded submitters do. The last two are accepted as well.

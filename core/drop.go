@@ -19,6 +19,7 @@ func (p *PoolOf[T]) drop(it item[T], cause error, count *crowdCount) {
 
 func (p *PoolOf[T]) dropStarted(it item[T], cause error, count *crowdCount) {
 	if taken(cause) {
+		p.counts.spent.Add(-1)
 		return // its helper has counted it
 	}
 	defer func() {

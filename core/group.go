@@ -52,20 +52,34 @@ func NewCollectingGroup(ctx context.Context, ex Executor) *Group {
 	return g
 }
 
-// Go adds a task, waiting for room until ctx ends; the policy does not apply. If the task
+// Go adds a task, waiting for room until ctx or the group ends; the policy does not apply. If it
 // cannot be submitted, that is an error of the group. ctx is the caller's own: a task that
 // adds tasks passes the context it was given, and then runs them itself if there is no room.
 func (g *Group) Go(ctx context.Context, fn func(context.Context) error) {
 	t, err := g.add(ctx, fn)
 	if err == nil {
-		port := g.scope.Port()
-		if err = seam.PermitOn(ctx, port).Submit(ctx, port, &t.Job, seam.Wait); err == nil {
+		if err = g.submit(ctx, t); err == nil {
 			g.queued(t)
 			return
 		}
 	}
 	g.started.Add(1)
 	g.end(err, false)
+}
+
+func (g *Group) submit(ctx context.Context, t *groupTask) error {
+	port := g.scope.Port()
+	if helper := seam.PermitOn(ctx, port); helper != nil {
+		return helper.Submit(ctx, port, &t.Job, seam.Wait)
+	}
+	// The task's own context ends with the group, and so with the group's parent.
+	if ended := ctx.Done(); ended == nil || ended == g.scope.Parent().Done() {
+		return port.Submit(&t.permit, &t.Job, seam.Wait)
+	}
+	if port.Submit(ctx, &t.Job, seam.Probe) == nil {
+		return nil
+	}
+	return seam.SubmitUntil(ctx, port, &t.Job, t.permit.Done())
 }
 
 // TryGo adds a task only if there is room for it now, and reports whether it did. A refusal
@@ -161,18 +175,18 @@ func (g *Group) await(done func() bool) {
 	helper := g.helper
 	for !done() {
 		changed := g.changed.Listen()
+		var cancelled <-chan struct{}
+		if parent := g.scope.Parent(); parent.Err() == nil {
+			cancelled = parent.Done()
+		}
 		var retry <-chan struct{}
-		if t := g.nextUnstarted(helper); t != nil {
+		if t := g.nextUnstarted(helper); t != nil && !done() {
 			var ok bool
-			if retry, ok = helper.Help(g.scope.Port(), &t.Job); !ok {
+			if retry, ok = helper.Help(g.scope.Port(), &t.Job, [2]<-chan struct{}{cancelled}); !ok {
 				helper = nil
 			} else if retry == nil {
 				continue
 			}
-		}
-		var cancelled <-chan struct{}
-		if parent := g.scope.Parent(); parent.Err() == nil {
-			cancelled = parent.Done()
 		}
 		switch {
 		case done(): // the last task may have ended before Listen
@@ -210,35 +224,4 @@ func (g *Group) close() error {
 		return errors.Join(g.errs...)
 	}
 	return g.errs[0]
-}
-
-// A groupTask is a seam.Body.
-type groupTask struct {
-	seam.Job
-	group  *Group
-	fn     func(context.Context) error
-	permit seam.Permit
-	// claimed is set by whichever of a worker and a helper comes first.
-	claimed shim.Bool
-	ran     bool
-}
-
-func (t *groupTask) Start() error {
-	if !t.claimed.CompareAndSwap(false, true) {
-		return seam.ErrTaken
-	}
-	t.group.started.Add(1)
-	return t.group.scope.Cancelled()
-}
-
-func (t *groupTask) Run(thread int64) error {
-	t.ran = true
-	t.permit.Begin(thread)
-	defer t.permit.End()
-	return t.fn(&t.permit)
-}
-
-func (t *groupTask) Finish(err error) {
-	t.fn = nil
-	t.group.end(err, t.ran)
 }

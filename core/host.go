@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/ringpool/ringpool/internal/seam"
-	"github.com/ringpool/ringpool/internal/shim"
 )
 
 // An Executor runs functions: it is a [Pool], or a lane on one.
@@ -15,7 +14,8 @@ type Executor interface {
 	// ExecuteWait submits a task, waiting for room until ctx ends.
 	ExecuteWait(ctx context.Context, task func()) error
 	// Port is how futures, groups, lanes and timers reach the executor. Its result is of
-	// no use outside this module; to make an Executor of your own, embed one.
+	// no use outside this module. They do not call the other two methods, so a type that embeds
+	// an Executor and overrides those does not see their tasks; hooks do.
 	Port() seam.Port
 }
 
@@ -71,62 +71,12 @@ func (h *host[T]) Help(thread int64, f func(seam.Worker)) bool {
 	if p.State() >= Stopping || !p.acquire() {
 		return false
 	}
-	helper := &worker[T]{pool: p, tally: &p.counts.helpers, handle: p.handle, thread: thread}
+	defer p.release()
+	defer p.quieter.Fire()
+	helper := &worker[T]{pool: p, tally: &p.counts.helpers, handle: p.handle, seat: seam.Seat{Thread: thread}}
 	if p.setup != nil {
 		helper.handle = func(task T) { asFunc(task)() } // a worker's own handler is for its goroutine alone
 	}
-	help := func() {
-		defer p.release()
-		defer p.quieter.Fire()
-		f(helper)
-	}
-	if thread != 0 {
-		help()
-		return true
-	}
-	// A stand-in goroutine keeps a Goexit in the helped task from ending the one that waits.
-	done := make(chan struct{})
-	shim.Go(func() {
-		defer shim.Close(done)
-		help()
-	})
-	shim.Recv(done)
+	f(helper)
 	return true
-}
-
-// drive gives the worker to a runner for one call.
-func (w *worker[T]) drive(r seam.Runner) {
-	w.endSearch()
-	w.rest.sinceSet = false
-	defer w.pool.counts.driven.Add(1)
-	r.Drive(w)
-}
-
-func (w *worker[T]) Run(t seam.Task) {
-	w.endSearch()
-	if p := w.pool; t.Job == nil && p.callsTasks && !p.hooked && p.timing == nil {
-		w.bump(&w.tally.adopted)
-		defer w.catch()
-		w.bare = true
-		t.Func()
-		w.bare = false
-		w.bump(&w.tally.completed)
-		return
-	}
-	it := itemOf[T](t)
-	if timing := w.pool.timing; timing != nil && timing.samples(w.tally.adopted.Load()) {
-		it = it.stamped(-1)
-	}
-	w.run(it, true)
-}
-
-func (w *worker[T]) RunQueued(job *seam.Job) { w.run(item[T]{job: job}, false) }
-
-func (w *worker[T]) Interrupted() bool {
-	c, cfg := w.pool.load(), w.pool.config.Load()
-	return c.state() >= Stopping || c.count() > cfg.most || cfg.holdsBack(c)
-}
-
-func (w *worker[T]) Wanted() bool {
-	return w.pool.backlog() > 0 || w.pool.line.mode.Load() != lineEmpty
 }

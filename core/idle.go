@@ -25,16 +25,20 @@ func (w *worker[T]) takeSlow() (it item[T], status lfqueue.Status) {
 	if cfg.holdsBack(c) {
 		return it, lfqueue.Empty
 	}
-	if e, ok := p.takeSide(); ok && e.runner != nil {
+	// Without a queue there are no turns, so held work and waiting submitters alternate.
+	waiters := p.handOff && p.line.mode.Load() != lineEmpty
+	if waiters && (w.tookSide || !w.searching && p.side.due.Load() == 0) {
+		if it, ok := p.takeFromLine(); ok {
+			w.tookSide = false
+			return it, lfqueue.OK
+		}
+	}
+	e, ok := p.takeSide()
+	if w.tookSide = ok; ok && e.runner != nil {
 		w.drive(e.runner)
 		return it, lfqueue.Full
 	} else if ok {
 		return e.item, lfqueue.OK
-	}
-	if p.handOff && !w.searching && p.line.mode.Load() != lineEmpty {
-		if it, ok := p.takeFromLine(); ok {
-			return it, lfqueue.OK
-		}
 	}
 	return p.queue.Poll()
 }

@@ -27,9 +27,9 @@ func (it item[T]) start() error {
 }
 
 // call runs the user's code.
-func (it item[T]) call(handle func(T), thread int64) error {
+func (it item[T]) call(handle func(T), seat *seam.Seat) error {
 	if it.job != nil {
-		return it.job.Body.Run(thread)
+		return it.job.Body.Run(seat)
 	}
 	handle(it.task)
 	return nil

@@ -32,7 +32,8 @@ func (l *lifecycle) init() {
 func (p *PoolOf[T]) Context() context.Context { return p.life.ctx }
 
 // Shutdown makes the pool refuse new tasks, and returns at once. Running and queued tasks
-// finish, also on a paused pool. It may be called repeatedly, and from a task.
+// finish, also on a paused pool, with the nested work that [Submit] describes. It may
+// be called repeatedly, and from a task.
 func (p *PoolOf[T]) Shutdown() {
 	p.shut(ShuttingDown)
 	p.staff()

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 
 	"golang.org/x/sys/cpu"
 
@@ -66,8 +67,9 @@ type division struct {
 type share struct {
 	// span is the first index in the low half and the end in the high. Only the owner
 	// fills it, when it is empty, and no index is in a share again once taken to run.
-	span shim.Uint64
-	_    cpu.CacheLinePad
+	span  shim.Uint64
+	place int // where its owner last tried to steal, relative to itself
+	_     cpu.CacheLinePad
 }
 
 func packSpan(first, end uint64) uint64 { return first | end<<32 }
@@ -103,9 +105,19 @@ func (d *division) next(own int) (int, bool) {
 
 // steal refills an empty share with the back half of another, or reports that all are empty.
 func (d *division) steal(own int) bool {
-	for i := own; d.open.Load() > 0; {
-		if i = (i + 1) % len(d.shares); i == own {
+	// Each thief keeps its place in an order of its own, or they would all comb the same empty shares.
+	// An odd stride visits every index below a power of two.
+	s := &d.shares[own]
+	mask, stride := 1<<bits.Len(uint(len(d.shares)-1))-1, int(uint32(own)*0x9E3779B1>>2|1)
+	for tried := 0; d.open.Load() > 0; tried++ {
+		if tried > mask {
+			tried = 0
 			shim.Yield() // what is left is in a thief's hands
+		}
+		s.place = (s.place + stride) & mask
+		i := (own + s.place) & mask
+		if i >= len(d.shares) {
+			continue
 		}
 		span := d.shares[i].span.Load()
 		first, end := unpackSpan(span)
@@ -119,7 +131,7 @@ func (d *division) steal(own int) bool {
 			d.open.Add(-1)
 		}
 		if won {
-			d.shares[own].span.Store(packSpan(middle, end))
+			s.span.Store(packSpan(middle, end))
 			return true
 		}
 	}

@@ -118,8 +118,7 @@ func (m *model) submit(k *modelTask, wait bool) {
 	case m.policy == core.DiscardOldest:
 		m.discard(m.queue[0])
 		m.queue = m.queue[1:]
-		m.rest()
-		m.submit(k, false)
+		m.submit(k, false) // the cell is the newcomer's, though others wait
 	default: // CallerRuns, and the user's policy that does the same
 		m.Accepted++
 		m.CallerRan++

@@ -37,18 +37,18 @@ func (s *cpuSeats) take() int {
 
 func (w *worker[T]) prepareThread() error {
 	p := w.pool
-	w.thread = osthread.ID()
+	w.seat.Thread = osthread.ID()
 	_ = osthread.SetName(p.name, w.parker.ID()) // a sandbox that forbids names is no reason not to work
 	if p.seats == nil {
 		return nil
 	}
-	return osthread.SetCPU(p.cpus[w.seat])
+	return osthread.SetCPU(p.cpus[w.cpu])
 }
 
 // leaveSeat frees the worker's CPU, and asks the idle workers to even out what is left.
 func (w *worker[T]) leaveSeat() {
 	p := w.pool
-	p.seats.taken[w.seat].Add(-1)
+	p.seats.taken[w.cpu].Add(-1)
 	if _, least, most := p.seats.spread(); most-least > 1 && p.load().running() {
 		p.nudgeAll()
 	}
@@ -58,7 +58,7 @@ func (w *worker[T]) leaveSeat() {
 func (w *worker[T]) evenSeats() {
 	p := w.pool
 	for {
-		own := &p.seats.taken[w.seat]
+		own := &p.seats.taken[w.cpu]
 		n := own.Load()
 		if _, least, _ := p.seats.spread(); n-least <= 1 {
 			return
@@ -66,8 +66,8 @@ func (w *worker[T]) evenSeats() {
 		if !own.CompareAndSwap(n, n-1) {
 			continue
 		}
-		w.seat = p.seats.take()
-		if err := osthread.SetCPU(p.cpus[w.seat]); err != nil {
+		w.cpu = p.seats.take()
+		if err := osthread.SetCPU(p.cpus[w.cpu]); err != nil {
 			// On another goroutine, because a parked worker must not run the user's code.
 			shim.Go(func() { p.reportError(fmt.Errorf("ringpool: moving a worker: %w", err)) })
 		}

@@ -44,7 +44,7 @@ func (policyFunc[T]) policy() {}
 //   - Any other error is what the submission returns.
 //
 // A future whose task decide neither runs nor keeps settles with ErrDiscarded once the
-// garbage collector has noticed.
+// garbage collector has noticed, though it counts as run by the caller.
 func PolicyFunc[T any](decide func(task T) error) Policy { return policyFunc[T](decide) }
 
 func (p *PoolOf[T]) applyPolicy(ctx context.Context, it item[T]) error {
@@ -72,14 +72,15 @@ func (p *PoolOf[T]) applyPolicy(ctx context.Context, it item[T]) error {
 func (p *PoolOf[T]) displaceOldest(it item[T]) error {
 	for {
 		if oldest, status := p.queue.Poll(); status == lfqueue.OK {
-			// A waiting submitter must not wait for the discard hook as well.
-			p.lineComesFirst()
-			p.drop(oldest, ErrDiscarded, &p.counts.discarded)
+			// The cell is the newcomer's, not a waiting submitter's, who would be the next to be dropped.
+			if status = p.queue.Offer(it); status == lfqueue.OK && (p.lot.NeedsWake() || !p.queueing(p.config.Load())) {
+				p.staff()
+			}
 			p.checkDrained() // after Shutdown, this may have been the last task
-		}
-		if cfg := p.config.Load(); p.queueing(cfg) && p.queue.Offer(it) == lfqueue.OK {
-			p.announce(cfg)
-			return nil
+			p.drop(oldest, ErrDiscarded, &p.counts.discarded)
+			if status == lfqueue.OK {
+				return nil
+			}
 		}
 		switch p.admit(it, lastChance) {
 		case lfqueue.OK:
@@ -94,14 +95,16 @@ func (p *PoolOf[T]) displaceOldest(it item[T]) error {
 func (p *PoolOf[T]) runHere(it item[T]) {
 	it, _ = it.unstamp()
 	var out outcome
+	var seat *seam.Seat
 	if it.job != nil {
+		seat = new(seam.Seat)
 		if out.err = it.job.Body.Start(); out.err != nil {
 			it.job.Body.Finish(out.err)
 			return
 		}
 		defer func() { it.job.Body.Finish(out.error()) }()
 	}
-	p.shield(&out, func() { out.err = it.call(p.handle, 0) })
+	p.shield(&out, func() { out.err = it.call(p.handle, seat) })
 }
 
 func (p *PoolOf[T]) askPolicy(decide policyFunc[T], it item[T]) error {
@@ -126,6 +129,9 @@ func (p *PoolOf[T]) askPolicy(decide policyFunc[T], it item[T]) error {
 
 // lend returns a function for the policy that runs a job at most once, now or later.
 func (p *PoolOf[T]) lend(it item[T]) (T, *loan) {
+	if future, ok := it.job.Body.(interface{ Lend() }); ok {
+		future.Lend()
+	}
 	lent := &loan{new(shim.Bool)}
 	return itemOf[T](seam.Task{Func: func() {
 		if lent.claim() {

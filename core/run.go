@@ -41,7 +41,10 @@ func (w *worker[T]) run(it item[T], adopt bool) {
 	p := w.pool
 	it, probe := it.unstamp()
 	cause := it.start()
-	if adopt && !taken(cause) {
+	if adopt {
+		if taken(cause) {
+			return // it waited in a lane, and its helper has counted it
+		}
 		w.bump(&w.tally.adopted)
 	}
 	if cause != nil {
@@ -77,7 +80,7 @@ func (w *worker[T]) proceed(r *run[T]) {
 		if r.probe != nil {
 			r.began = p.now()
 		}
-		r.err = r.call(w.handle, w.thread)
+		r.err = r.call(w.handle, &w.seat)
 		r.stage++
 	}
 	if r.stage == afterHook {
@@ -102,6 +105,11 @@ func (w *worker[T]) conclude(it item[T], out *outcome) {
 	if it.job != nil {
 		it.job.Body.Finish(out.error())
 	}
+	if permit := w.seat.Outlived; permit != nil {
+		w.seat.Outlived = nil
+		w.endSearch()
+		permit.AwaitHelper()
+	}
 }
 
 func (w *worker[T]) countCompleted(panicked bool) {
@@ -116,6 +124,6 @@ func (w *worker[T]) bump(count *shim.Uint64) {
 	if w.parker == nil {
 		count.Add(1)
 	} else {
-		shim.StoreRelease(count, count.Load()+1) // as in serve
+		shim.StoreRelease(count, count.Load()+1) // as in stream
 	}
 }

@@ -18,6 +18,9 @@ type setupRetry struct {
 	// pending is true, and no worker starts, from a failed set-up until timer fires.
 	// It is written under mu.
 	pending shim.Bool
+	// coming counts workers in the user's set-up that have no first task. Each will look for work,
+	// or call staff, after it leaves the count, so that much waiting work needs no other.
+	coming shim.Int32
 	// delay is the last back-off, as a Duration, or 0 if the last set-up worked.
 	delay shim.Int64
 	mu    shim.Mutex
@@ -39,10 +42,7 @@ func (w *worker[T]) setUp() (ok bool) {
 		}
 	}
 	if p.setup != nil {
-		// The user's code may take any time, and nobody may wait for it as for a searcher.
-		w.endSearch()
-		w.lastTry = !p.load().running()
-		p.shield(&out, func() { w.handle, w.teardown, out.err = p.setup(w.parker.ID()) })
+		w.callSetup(&out)
 		if out.error() != nil {
 			return false
 		}
@@ -57,9 +57,21 @@ func (w *worker[T]) setUp() (ok bool) {
 	return true
 }
 
+func (w *worker[T]) callSetup(out *outcome) {
+	p := w.pool
+	if !w.hasFirst {
+		p.retry.coming.Add(1)
+		defer p.retry.coming.Add(-1)
+	}
+	// The user's code may take any time, and nobody may wait for it as for a searcher.
+	w.endSearch()
+	w.lastTry = !p.load().running()
+	p.shield(out, func() { w.handle, w.teardown, out.err = p.setup(w.parker.ID()) })
+}
+
 func (w *worker[T]) tearDown() {
 	if w.teardown != nil {
-		w.endSearch() // as in setUp
+		w.endSearch() // as in callSetup
 		w.pool.shield(nil, w.teardown)
 	}
 }

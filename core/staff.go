@@ -36,7 +36,7 @@ func (p *PoolOf[T]) staffSlow() {
 		return
 	}
 	// Reconfigure may have taken that Wake for a search, and left new room to this call.
-	if cfg = p.config.Load(); cfg.holdsBack(p.load()) {
+	if cfg = p.config.Load(); cfg.holdsBack(p.load()) || p.setup != nil && p.backlog() <= int(p.retry.coming.Load()) {
 		return
 	}
 	limit := cfg.eager
@@ -106,8 +106,10 @@ func (p *PoolOf[T]) enrol(limit int, latest State) *worker[T] {
 	for c := p.load(); p.mayEnrol(c, limit, latest); c = p.load() {
 		if p.swap(c, c+1) {
 			p.counts.sawWorkers(c.count() + 1)
-			if c.count() >= p.config.Load().most {
-				p.nudgeAll() // Reconfigure lowered max after limit was read, and has done its nudging
+			// Workers that parked at or below the floor set no alarm. Or Reconfigure may have lowered
+			// max after limit was read, and done its nudging.
+			if cfg := p.config.Load(); c.count() == cfg.floor() && c.count() > 0 && p.lot.Idle() || c.count() >= cfg.most {
+				p.nudgeAll()
 			}
 			return p.newWorker(!c.running())
 		}

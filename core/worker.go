@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/cpu"
 
 	"github.com/ringpool/ringpool/internal/osthread"
+	"github.com/ringpool/ringpool/internal/seam"
 	"github.com/ringpool/ringpool/internal/shim"
 	"github.com/ringpool/ringpool/lfqueue"
 	"github.com/ringpool/ringpool/park"
@@ -29,14 +30,15 @@ type worker[T any] struct {
 	tally    *tally
 	handle   func(T)
 	teardown func()
-	thread   int64 // osthread.ID, if pinned
-	seat     int   // index into the pool's cpus
+	seat     seam.Seat
+	cpu      int // index into the pool's cpus
 
 	first    item[T]
 	hasFirst bool
 
 	searching bool // it is counted in the lot's searchers
 	bare      bool // a task is running with only catch between it and a crash
+	tookSide  bool // its last look at the side found something
 	lastTry   bool // its set-up began after Shutdown
 	gone      bool // it is no longer counted in ctl
 
@@ -61,7 +63,7 @@ func (p *PoolOf[T]) newWorker(lastTry bool) *worker[T] {
 	w := &worker[T]{pool: p, parker: parker, tally: &parker.Value.tally, handle: p.handle, lastTry: lastTry}
 	w.rest.completed = w.tally.completed.Load()
 	if p.seats != nil {
-		w.seat = p.seats.take()
+		w.cpu = p.seats.take()
 	}
 	return w
 }

@@ -100,7 +100,8 @@ func (o *keys[K]) ready() bool { return o.inRing > 0 }
 
 func (o *keys[K]) next() *queue[K] { return o.claim(o.ring.next) }
 
-// nextFor spares an assistant the tasks of other keys, which may be slow, unless its own key has
+// nextFor is next for an assistant that is waiting on own, or nil if it does better to wait.
+// It spares an assistant the tasks of other keys, which may be slow, unless its own key has
 // none waiting: it may then be after room in the backlog.
 func (o *keys[K]) nextFor(own *queue[K]) *queue[K] {
 	switch {

@@ -95,9 +95,6 @@ type order[K comparable] interface {
 	ready() bool
 	// next returns the queue that is about to start a task. It needs ready.
 	next() *queue[K]
-	// nextFor is next for an assistant that is waiting on own, which may be nil. It returns
-	// nil if the assistant does better to wait.
-	nextFor(own *queue[K]) *queue[K]
 	// finished says that a task of q has ended.
 	finished(q *queue[K])
 	// bypass is expect and next in one step, for a task that then never enters the queue. It needs

@@ -41,8 +41,6 @@ func (o *levels) next() *queue[struct{}] {
 	return &chosen.queue
 }
 
-func (o *levels) nextFor(*queue[struct{}]) *queue[struct{}] { return o.next() }
-
 func (o *levels) finished(*queue[struct{}]) {}
 
 // bypass is never asked of several levels, whose tasks are all sorted first.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -65,7 +66,10 @@ func TestExecuteWaitFromATaskProgressesOnOneWorker(t *testing.T) {
 			ex, from := open(pool, 2).at(0), core.Executor(pool)
 			order := []int{0, 1, 2, 3}
 			if own {
-				from, order = ex, []int{2, 3, 0, 1} // those that found no room ran in its place
+				from = ex
+			}
+			if own || !keyed(t) {
+				order = []int{2, 3, 0, 1} // those that found no room ran in its place
 			}
 			var j journal
 			must(call(background, from, func(ctx context.Context) (_ int, err error) {
@@ -88,9 +92,16 @@ func TestWhatATaskSubmittedComesBackFromShutdownNow(t *testing.T) {
 			err := errors.Join(ex.ExecuteWait(ctx, j.task(0)), ex.ExecuteWait(ctx, j.task(1)))
 			return len(pool.ShutdownNow()), err
 		})), 1)
-		j.want(t, 0)
+		if keyed(t) {
+			j.want(t, 0)
+		} else {
+			j.want(t, 1)
+		}
 	})
 }
+
+// keyed reports whether eachForm has given t the form whose order a waiting task must keep.
+func keyed(t *testing.T) bool { return strings.HasSuffix(t.Name(), "/keyed") }
 
 func TestATaskThatWaitsOnItsOwnLimitOfOneProgresses(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
@@ -116,7 +127,11 @@ func TestAWaitingPoolTaskKeepsTheLanesRule(t *testing.T) {
 				pool.Pause() // which sends the runner away, and leaves both tasks to the waiter
 				release()
 				want(t, "value", must(outer.Get(background)), 1)
-				j.want(t, 0, 1)
+				if name == "keyed" {
+					j.want(t, 0, 1)
+				} else {
+					j.want(t, 1) // a limit has no order that the waiter must keep
+				}
 			})
 		})
 	}

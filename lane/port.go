@@ -52,7 +52,12 @@ func (p port[K]) Width() int {
 	return min(p.lane.limit, p.lane.host.Width())
 }
 
-func (p port[K]) Assist(w seam.Worker) <-chan struct{} { return p.lane.assist(w, p.to) }
+func (p port[K]) Assist(w seam.Worker, own func(seam.Worker)) <-chan struct{} {
+	if keys, serial := p.lane.order.(*keys[K]); serial {
+		return p.lane.assistInOrder(w, keys, p.to)
+	}
+	return p.lane.assist(w, own)
+}
 
 // A plain is a user's function as a seam.Body, so that a task that submits one can help as it
 // would for a future. It enters the backlog as the function again, for ShutdownNow to return.
@@ -60,9 +65,11 @@ type plain func()
 
 func (plain) Start() error { return nil }
 
-func (f plain) Run(int64) error {
+func (f plain) Run(*seam.Seat) error {
 	f()
 	return nil
 }
+
+func (plain) Taken() bool { return false }
 
 func (plain) Finish(error) {}

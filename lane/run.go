@@ -61,33 +61,6 @@ func (l *lane[K]) takeHand() *hand[K] {
 	return h
 }
 
-// assist is seam.Gate's Assist, for a task that is waiting on the queue at an address. Unlike
-// a runner it goes on while the pool is paused, as that task must be able to finish.
-func (l *lane[K]) assist(w seam.Worker, at address[K]) (retry <-chan struct{}) {
-	l.lockBoth()
-	l.sortAll()
-	var q *queue[K]
-	if l.order.ready() && l.running < l.limit {
-		q = l.order.nextFor(l.order.find(at))
-	}
-	if q == nil {
-		defer l.unlockBoth()
-		return l.freed.Listen()
-	}
-	l.running++
-	l.in.Unlock()
-	task := l.backlog.pop(q)
-	l.start(q)
-	l.out.Unlock()
-	defer func() {
-		l.lock(&l.out)
-		l.order.finished(q)
-		l.leave()
-	}()
-	w.Run(task)
-	return nil
-}
-
 // start counts a task that has been taken from q, and passes on the room that it leaves and the
 // search for a runner. It needs out.
 func (l *lane[K]) start(q *queue[K]) {

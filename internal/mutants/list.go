@@ -116,7 +116,7 @@ var mutants = []mutant{
 		pool("SettleAgainstCancel/a_task_that_waits"),
 	},
 	{
-		"internal/seam/permit.go", "one permit admits two helpers at once",
+		"internal/seam/help.go", "one permit admits two helpers at once",
 		"owner|free, owner|inUse", "owner|free, owner|free",
 		pool("HelpingWaiter/against_another"),
 	},

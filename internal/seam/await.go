@@ -36,7 +36,7 @@ func (p *Promise[T]) await(ctx context.Context) error {
 		}
 		var retry <-chan struct{}
 		if helper != nil {
-			if retry, helper = p.help(helper); retry == nil && helper != nil {
+			if retry, helper = p.help(ctx, helper); retry == nil && helper != nil {
 				continue
 			}
 		}
@@ -54,31 +54,32 @@ func (p *Promise[T]) await(ctx context.Context) error {
 	return nil
 }
 
-// Help runs the task now, if it has not started and ctx permits. It never waits for another.
+// Help runs the task now, if it has not started and ctx permits. It waits for nobody else.
 func (p *Promise[T]) Help(ctx context.Context) {
 	if helper := PermitOn(ctx, p.port); helper != nil {
-		p.help(helper)
+		p.help(ctx, helper)
 	}
 }
 
 // help runs the task if it can start. It returns the permit if that may be of use again,
 // and then a channel to wait for first, or nil if it has done something.
-func (p *Promise[T]) help(helper *Permit) (retry <-chan struct{}, _ *Permit) {
+func (p *Promise[T]) help(ctx context.Context, helper *Permit) (retry <-chan struct{}, _ *Permit) {
 	_, timed := p.Body.(Withdrawer)
-	if timed {
-		retry = p.changed.Listen()
+	if p.lent || !timed && p.phaseNow() != ready {
+		return nil, nil
 	}
-	if p.phaseNow() == ready {
-		retry, ok := helper.Help(p.port, &p.Job)
-		if !ok {
-			return nil, nil
-		}
-		return retry, helper
+	changed, ended := p.changed.Listen(), ctx.Done()
+	if p.phaseNow() != ready {
+		return changed, helper // it may come due
 	}
-	if timed {
-		return retry, helper // it may come due
+	if p.parent.Done() != ended {
+		p.Watch()
 	}
-	return nil, nil
+	retry, ok := helper.Help(p.port, &p.Job, [2]<-chan struct{}{ended, changed})
+	if !ok {
+		return nil, nil
+	}
+	return retry, helper
 }
 
 func (p *Promise[T]) phaseNow() uint8 {

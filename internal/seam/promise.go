@@ -26,12 +26,13 @@ type Promise[T any] struct {
 	settled  shim.Bool
 	phase    uint8
 	hasValue bool
+	lent     bool                             // to a user's policy, so it is not a helper's to run; set before anyone can wait
 	fn       func(context.Context) (T, error) // nil once it cannot run again
 	value    T
 	err      error
 	done     chan struct{} // made on demand
 	unwatch  func() bool   // stops the watch on the parent context, if there is one
-	changed  Event         // the phase
+	changed  Event         // it has come due or been aborted, or its function has returned after that
 }
 
 // A Withdrawer is a Body that holds something for a promise until it is due.
@@ -72,9 +73,9 @@ func (p *Promise[T]) Start() error {
 }
 
 // Run implements Body.
-func (p *Promise[T]) Run(thread int64) (err error) {
-	p.permit.Begin(thread)
-	defer p.permit.End()
+func (p *Promise[T]) Run(seat *Seat) (err error) {
+	p.permit.Begin(seat)
+	defer p.permit.End(seat)
 	p.value, err = p.fn(&p.permit)
 	return err
 }
@@ -88,9 +89,21 @@ func (p *Promise[T]) Finish(err error) {
 	}
 	p.phase, p.fn = over, nil
 	p.Release()
+	aborted := p.Settled()
 	p.settle(err, true)
 	p.mu.Unlock()
-	p.changed.Fire()
+	if aborted {
+		p.changed.Fire()
+	}
+}
+
+// Lend says that a user's policy has the job.
+func (p *Promise[T]) Lend() { p.lent = true }
+
+// Taken reports whether Start would return ErrTaken.
+func (p *Promise[T]) Taken() bool {
+	phase := p.phaseNow()
+	return phase != ready && phase != withdrawn
 }
 
 // Repeat is Finish for a task that is to run again after the next Due. It reports false,

@@ -26,8 +26,9 @@ type Scope struct {
 	// children is the number of scopes that keep this one open, less one once it has been
 	// released. It never rises from -1, at which the scope is over.
 	children shim.Int32
-	depth    uint8 // lazy scopes above this one
-	keeps    bool  // it is one of the children of the caller's scope
+	late     uint16 // generations, down to this one, that were opened after Shutdown
+	depth    uint8  // lazy scopes above this one
+	keeps    bool   // it is one of the children of the caller's scope
 }
 
 type realContext struct {
@@ -45,6 +46,9 @@ func (s *Scope) Open(parent context.Context, port Port) {
 	up := s.caller.scope
 	for n := up.children.Load(); n >= 0 && !s.keeps; n = up.children.Load() {
 		s.keeps = up.children.CompareAndSwap(n, n+1)
+	}
+	if !s.host.Running() {
+		s.late = min(up.late, mostLate) + 1
 	}
 	if s.depth = up.depth + 1; s.depth == longestLazyChain {
 		s.depth = 0

@@ -32,12 +32,22 @@ type Job struct {
 type Body interface {
 	// Start claims the job. An error other than ErrTaken is why it was cancelled.
 	Start() error
-	// Run runs the user's code, which may panic or call Goexit. thread is the
-	// osthread.ID of a pinned worker, or 0.
-	Run(thread int64) error
+	// Taken reports whether Start would return ErrTaken.
+	Taken() bool
+	// Run runs the user's code, which may panic or call Goexit.
+	Run(seat *Seat) error
 	// Finish gives Run's result, its panic, or the reason that it will never run.
 	// It runs no user code and does not block.
 	Finish(err error)
+}
+
+// A Seat is where a job runs.
+type Seat struct {
+	// Thread is the osthread.ID of a pinned worker, or 0.
+	Thread int64
+	// Outlived is set by a job that returns while its helper is at work. The seat is not free
+	// until that helper has finished, or limits and orders would not hold.
+	Outlived *Permit
 }
 
 // A Task is a user's plain function or a job: exactly one field is set.
@@ -72,9 +82,10 @@ type Port interface {
 // otherwise block the workers that it needs, lend it theirs.
 type Gate interface {
 	Port
-	// Assist runs on w one task that the rules allow to start now, and returns nil.
-	// If there is none it returns a channel that is closed when there may be.
-	Assist(w Worker) (retry <-chan struct{})
+	// Assist runs one task on w, if the rules allow one to start now, and returns nil: the awaited
+	// one, by calling own, unless another must come first. Otherwise it returns a channel that is
+	// closed when there may be one.
+	Assist(w Worker, own func(Worker)) (retry <-chan struct{})
 }
 
 // Host is the pool, as held work sees it.
@@ -116,7 +127,7 @@ type Host interface {
 
 	// Help lends the pool the caller's goroutine for one call of f, as a worker that max
 	// does not count. It does nothing and reports false if the pool is stopping or
-	// terminated. thread is what the caller's own Run was given.
+	// terminated. thread is that of the caller's own seat.
 	Help(thread int64, f func(Worker)) bool
 }
 

@@ -57,7 +57,7 @@ func TestPromiseStartsOnceAndOnlyWhenDue(t *testing.T) {
 		expect.OK(t, p.Start())
 		expect.Is(t, p.Start(), seam.ErrTaken)
 		p.AbortIfNotDue(io.EOF)
-		expect.OK(t, p.Run(0))
+		expect.OK(t, p.Run(new(seam.Seat)))
 		expect.True(t, p.Repeat(), "it may run again")
 	}
 	p.AbortIfNotDue(io.EOF)
@@ -113,14 +113,14 @@ func TestPermitHoldsOnlyOnItsPoolWhileItsTaskRuns(t *testing.T) {
 		expect.True(t, permit != nil && seam.PermitOn(ctx, other) == nil, "the permit is for one pool")
 		var inner <-chan struct{}
 		second := newPromise(ctx, host, true, seven)
-		first := newPromise(ctx, host, true, func(context.Context) (int, error) { inner, _ = permit.Help(host, &second.Job); return 0, nil })
-		outer, ok := permit.Help(host, &first.Job)
+		first := newPromise(ctx, host, true, func(context.Context) (int, error) { inner, _ = permit.Help(host, &second.Job, [2]<-chan struct{}{}); return 0, nil })
+		outer, ok := permit.Help(host, &first.Job, [2]<-chan struct{}{})
 		expect.True(t, ok && outer == nil && first.Settled(), "the first helper ran its job")
 		expect.True(t, inner != nil && !second.Settled(), "the second was told to wait")
 		<-inner
 		return 0, nil
 	})
-	expect.OK(t, errors.Join(p.Start(), p.Run(0)))
+	expect.OK(t, errors.Join(p.Start(), p.Run(new(seam.Seat))))
 	expect.True(t, seam.PermitOn(given, host) == nil, "the permit ended with its task")
 }
 

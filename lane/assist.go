@@ -1,0 +1,50 @@
+package lane
+
+import "github.com/ringpool/ringpool/internal/seam"
+
+// An assistant is a task from outside a lane that waits on it, and lends it its worker. Unlike a
+// runner it goes on while the pool is paused, as that task must be able to finish.
+
+// assist runs the awaited task as soon as there is a slot. Running the ones ahead of it instead
+// could deadlock, for they may be waiting for something that the assistant holds.
+func (l *lane[K]) assist(w seam.Worker, own func(seam.Worker)) (retry <-chan struct{}) {
+	l.lockBoth()
+	if l.running >= l.limit {
+		defer l.unlockBoth()
+		return l.freed.Listen()
+	}
+	l.running++
+	l.unlockBoth()
+	defer func() {
+		l.lock(&l.out)
+		l.leave()
+	}()
+	own(w)
+	return nil
+}
+
+// assistInOrder runs the next task of the key at an address, which the awaited one cannot pass.
+func (l *lane[K]) assistInOrder(w seam.Worker, order *keys[K], at address[K]) (retry <-chan struct{}) {
+	l.lockBoth()
+	l.sortAll()
+	var q *queue[K]
+	if order.ready() && l.running < l.limit {
+		q = order.nextFor(order.find(at))
+	}
+	if q == nil {
+		defer l.unlockBoth()
+		return l.freed.Listen()
+	}
+	l.running++
+	l.in.Unlock()
+	task := l.backlog.pop(q)
+	l.start(q)
+	l.out.Unlock()
+	defer func() {
+		l.lock(&l.out)
+		order.finished(q)
+		l.leave()
+	}()
+	w.Run(task)
+	return nil
+}
