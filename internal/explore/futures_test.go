@@ -173,7 +173,7 @@ func TestExploreHelpingWaiter(t *testing.T) {
 		}, core.Single(), core.WithQueue(1))
 	})
 	t.Run("against ShutdownNow", func(t *testing.T) {
-		check(t, 2, func(s *scene) {
+		check(t, 1, func(s *scene) {
 			s.parent(core.ErrShutdown, context.Canceled)
 			s.race(s.open, func() { s.shutdownNow(); s.close() })
 		}, core.Single())

@@ -98,7 +98,7 @@ func TestExploreLimit(t *testing.T) {
 
 func TestExploreLaneWithAHelpingWaiter(t *testing.T) {
 	t.Run("of its own", func(t *testing.T) {
-		eachShutdown(t, 2, func(s *scene, shutdown func()) {
+		eachShutdown(t, 1, func(s *scene, shutdown func()) {
 			s.onLimit(1, 1)
 			s.parent(core.ErrShutdown, context.Canceled)
 			s.race(s.open, shutdown)
