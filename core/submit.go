@@ -42,7 +42,7 @@ func (p *PoolOf[T]) submit(ctx context.Context, it item[T], mode seam.Mode) erro
 		return p.refuseEnded(ctx)
 	}
 	cfg := p.config.Load()
-	if c := ctl(p.ctl.Load()); c < cfg.queueFrom || c > MaxWorkers || p.line.mode.Load() == lineUrgent || p.timing != nil && p.timing.samples(p.queue.Offered()) {
+	if !p.queueing(cfg) || p.timing != nil && p.timing.samples(p.queue.Offered()) {
 		return p.submitSlow(ctx, it, mode, untried)
 	}
 	if status := p.queue.Offer(it); status != lfqueue.OK {

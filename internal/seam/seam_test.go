@@ -113,7 +113,10 @@ func TestPermitHoldsOnlyOnItsPoolWhileItsTaskRuns(t *testing.T) {
 		expect.True(t, permit != nil && seam.PermitOn(ctx, other) == nil, "the permit is for one pool")
 		var inner <-chan struct{}
 		second := newPromise(ctx, host, true, seven)
-		first := newPromise(ctx, host, true, func(context.Context) (int, error) { inner, _ = permit.Help(host, &second.Job, [2]<-chan struct{}{}); return 0, nil })
+		first := newPromise(ctx, host, true, func(context.Context) (int, error) {
+			inner, _ = permit.Help(host, &second.Job, [2]<-chan struct{}{})
+			return 0, nil
+		})
 		outer, ok := permit.Help(host, &first.Job, [2]<-chan struct{}{})
 		expect.True(t, ok && outer == nil && first.Settled(), "the first helper ran its job")
 		expect.True(t, inner != nil && !second.Settled(), "the second was told to wait")
