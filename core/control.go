@@ -46,9 +46,10 @@ func (p *PoolOf[T]) reconfigure(opts []Option) error {
 	return nil
 }
 
-// restaff puts new room to use, without waiting for each worker to start the next.
+// restaff puts new room to use, without waiting for each worker to start the next. Workers
+// with a set-up do that before it, and would only start too many together with this loop.
 func (p *PoolOf[T]) restaff() {
-	if cfg := p.config.Load(); !cfg.holdsBack(p.load()) && !p.lot.Idle() {
+	if cfg := p.config.Load(); !cfg.holdsBack(p.load()) && !p.lot.Idle() && p.setup == nil {
 		for n := p.backlog(); n > 0 && p.startIdle(cfg.eager); {
 			n--
 		}

@@ -20,7 +20,7 @@ type Future[T any] struct{ promise seam.Promise[T] }
 // refused or wait, also while the pool is shutting down.
 func Submit[T any](ctx context.Context, ex Executor, fn func(context.Context) (T, error)) (*Future[T], error) {
 	f := new(Future[T])
-	if err := f.submit(ctx, ex.Port(), fn, seam.Policy); err != nil {
+	if err := f.submit(ctx, portOf(ex), fn, seam.Policy); err != nil {
 		return nil, err
 	}
 	return f, nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"golang.org/x/sys/cpu"
 
@@ -39,7 +40,7 @@ type Group struct {
 // the one given to a task of the same pool, Wait runs the group's unstarted tasks itself.
 func NewGroup(ctx context.Context, ex Executor) *Group {
 	g := new(Group)
-	g.scope.Open(ctx, ex.Port())
+	g.scope.Open(ctx, portOf(ex))
 	g.helper = g.scope.Caller()
 	return g
 }
@@ -104,6 +105,11 @@ func (g *Group) add(ctx context.Context, fn func(context.Context) error) (*group
 		return nil, ErrNilTask
 	}
 	if err := cmp.Or(g.scope.Cancelled(), ctx.Err()); err != nil {
+		g.mu.Lock()
+		defer g.mu.Unlock()
+		if g.released {
+			err = fmt.Errorf("ringpool: a task was added to a group after Wait had returned: %w", err)
+		}
 		return nil, err
 	}
 	t := &groupTask{group: g, fn: fn}

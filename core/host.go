@@ -19,6 +19,14 @@ type Executor interface {
 	Port() seam.Port
 }
 
+// portOf names the mistake of a nil executor, which like a nil context is a bug in the caller.
+func portOf(ex Executor) seam.Port {
+	if pool, ok := ex.(*Pool); ex == nil || ok && pool == nil {
+		panic("ringpool: the executor is nil")
+	}
+	return ex.Port()
+}
+
 // Port makes a [Pool] an [Executor].
 func (p *PoolOf[T]) Port() seam.Port { return (*host[T])(p) }
 

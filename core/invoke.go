@@ -22,7 +22,7 @@ type Result[T any] struct {
 func InvokeAll[T any](ctx context.Context, ex Executor, fns ...func(context.Context) (T, error)) []Result[T] {
 	results, futures := make([]Result[T], len(fns)), make([]Future[T], len(fns))
 	for i, fn := range fns {
-		results[i].Err = futures[i].submit(ctx, ex.Port(), fn, seam.Wait)
+		results[i].Err = futures[i].submit(ctx, portOf(ex), fn, seam.Wait)
 	}
 	for i := range futures {
 		if results[i].Err == nil {

@@ -26,7 +26,7 @@ func Map[In, Out any](ctx context.Context, ex Executor, inputs []In, fn func(con
 		return nil, fmt.Errorf("ringpool: Map got %d inputs, above the limit of %d", len(inputs), math.MaxInt32)
 	}
 	outputs := make([]Out, len(inputs))
-	work := divide(len(inputs), min(ex.Port().Width(), len(inputs)))
+	work := divide(len(inputs), min(portOf(ex).Width(), len(inputs)))
 	g := NewGroup(ctx, ex)
 	for own := 0; own < len(work.shares) && work.open.Load() > 0; own++ {
 		g.Go(ctx, func(ctx context.Context) error {

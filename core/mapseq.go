@@ -32,7 +32,7 @@ func MapSeq[In, Out any](ctx context.Context, ex Executor, inputs iter.Seq[In], 
 			yield(none, fmt.Errorf("ringpool: MapSeq window %d is below 1", window))
 			return
 		}
-		nested := seam.PermitOn(ctx, ex.Port()) != nil
+		nested := seam.PermitOn(ctx, portOf(ex)) != nil
 		defer func() { cancelAndJoin(flight) }()
 		// deliver yields outputs until at most keep are in flight and the oldest is unfinished.
 		deliver := func(keep int) bool {
@@ -51,7 +51,7 @@ func MapSeq[In, Out any](ctx context.Context, ex Executor, inputs iter.Seq[In], 
 		for input := range inputs {
 			f := new(Future[Out])
 			call := func(ctx context.Context) (Out, error) { return fn(ctx, input) }
-			if err = f.submit(ctx, ex.Port(), call, seam.Wait); err != nil {
+			if err = f.submit(ctx, portOf(ex), call, seam.Wait); err != nil {
 				break
 			}
 			if flight = append(flight, f); !deliver(window - 1) {

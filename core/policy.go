@@ -12,7 +12,10 @@ import (
 
 // A Policy says what Execute and Submit do with a task when the pool is saturated. No
 // policy applies after shutdown.
-type Policy interface{ policy() }
+type Policy interface {
+	// function returns the user's function, if there is one, for New to check its type.
+	function() any
+}
 
 type builtInPolicy uint8
 
@@ -30,11 +33,11 @@ const (
 	Block
 )
 
-func (builtInPolicy) policy() {}
+func (builtInPolicy) function() any { return nil }
 
 type policyFunc[T any] func(T) error
 
-func (policyFunc[T]) policy() {}
+func (f policyFunc[T]) function() any { return (func(T) error)(f) }
 
 // PolicyFunc makes a policy that calls decide on the submitter. T is the pool's task type.
 //

@@ -148,8 +148,8 @@ func (p *PoolOf[T]) check(s *settings) error {
 	if _, builtIn := s.policy.(builtInPolicy); builtIn {
 		return nil
 	}
-	var own policyFunc[T]
-	if err := typed(&own, s.policy, "WithPolicy"); err != nil {
+	var own func(T) error
+	if err := typed(&own, s.policy.function(), "WithPolicy"); err != nil {
 		return err
 	}
 	if own == nil {

@@ -51,7 +51,6 @@ func (w *worker[T]) setUp() (ok bool) {
 			w.tearDown()
 			return false
 		}
-		w.beginSearch()
 	}
 	p.retry.delay.Store(0)
 	return true
@@ -67,6 +66,7 @@ func (w *worker[T]) callSetup(out *outcome) {
 	w.endSearch()
 	w.lastTry = !p.load().running()
 	p.shield(out, func() { w.handle, w.teardown, out.err = p.setup(w.parker.ID()) })
+	w.beginSearch() // before it stops counting as coming
 }
 
 func (w *worker[T]) tearDown() {

@@ -48,6 +48,9 @@ func repeat(ctx context.Context, pool *core.Pool, first time.Duration, p *plan, 
 		}
 		opt(p)
 	}
+	if p.catchUp && !p.fixedRate {
+		return nil, errors.New("schedule: CatchUp is for FixedRate; FixedDelay misses no run")
+	}
 	return start(ctx, pool, first, p, func(ctx context.Context) (struct{}, error) {
 		p.ran = true
 		err := fn(ctx)
