@@ -22,7 +22,7 @@ func latencyRows() []row {
 	for _, load := range []struct{ rate, tasks int }{{5_000, 1_000}, {100_000, 5_000}, {1_000_000, 25_000}} {
 		rows = append(rows, row{
 			name: fmt.Sprintf("continue-%dk", load.rate/1000), unit: UnitP50, tasks: load.tasks,
-			about: fmt.Sprintf("Submit and keep running, %d,000 hashes of 1 KiB a second to 2 workers: time until the task starts.", load.rate/1000),
+			about: fmt.Sprintf("Submit and keep running, %d hashes of 1 KiB a millisecond to 2 workers: time until the task starts.", load.rate/1000),
 			shape: sized(2), work: hash(1 << 10), drive: openLoop(load.rate, false),
 			extras: []extra{
 				{name: polling, role: Subject, open: waiting(poll)},
@@ -43,7 +43,7 @@ func latencyRows() []row {
 	for _, load := range []struct{ rate, tasks int }{{10_000, 1_000}, {200_000, 5_000}} {
 		rows = append(rows, row{
 			name: fmt.Sprintf("wait-%dk", load.rate/1000), unit: UnitP50, tasks: load.tasks,
-			about: fmt.Sprintf("Submit and wait, %d,000 hashes of 1 KiB a second to 2 workers: time until the submitter resumes.", load.rate/1000),
+			about: fmt.Sprintf("Submit and wait, %d hashes of 1 KiB a millisecond to 2 workers: time until the submitter resumes.", load.rate/1000),
 			shape: sized(2), work: hash(1 << 10), drive: openLoop(load.rate, true),
 			extras: waiters, targets: waitTargets,
 		})

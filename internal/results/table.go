@@ -57,7 +57,11 @@ func Ratio(s Summary, over string) string {
 	if over == bench.Ideal {
 		return fmt.Sprintf("%.1f%% (%.0f-%.0f)", 100*s.Median, 100*s.Lo, 100*s.Hi)
 	}
-	return fmt.Sprintf("%sx %s (%s-%s)", Number(s.Median), over, Number(s.Lo), Number(s.Hi))
+	median := Number(s.Median)
+	if median == "1.00" && s.Median < 1 {
+		median = fmt.Sprintf("%.3f", s.Median) // or a miss of 1x would read as a tie
+	}
+	return fmt.Sprintf("%sx %s (%s-%s)", median, over, Number(s.Lo), Number(s.Hi))
 }
 
 // Rounds returns how many times each contender ran.
