@@ -157,3 +157,34 @@ func TestGroupsContextEndsWhenWaitReturns(t *testing.T) {
 		expect.True(t, isClosed(given.Done()), "the context has ended")
 	})
 }
+
+func TestGoStopsWaitingForRoomWhenItsGroupEnds(t *testing.T) {
+	callers := map[string]func(t *testing.T, parent context.Context) context.Context{
+		"the group's parent":  func(_ *testing.T, parent context.Context) context.Context { return parent },
+		"one that never ends": func(*testing.T, context.Context) context.Context { return context.Background() },
+		"an unrelated one":    func(t *testing.T, _ context.Context) context.Context { return t.Context() },
+	}
+	for _, want := range []error{context.Canceled, errBoom} {
+		inBubbles(t, callers, func(t *testing.T, caller func(*testing.T, context.Context) context.Context) {
+			p := newPool(t, core.Single(), core.WithQueue(1))
+			parent, cancel := context.WithCancel(t.Context())
+			defer cancel()
+			g, c := core.NewGroup(parent, p), newCrowd(t)
+			first := c.task()
+			g.Go(parent, func(context.Context) error { first(); return want })
+			synctest.Wait()
+			c.add(p, 1)
+			waitForRoom(t.Context(), p, c.task()) // takes the room that the group's task leaves
+			adding := inBackground(func() error { g.Go(caller(t, parent), asGroupTask(func() { t.Error("a late task ran") })); return nil })
+			adding.expectBlocked(t)
+			if errors.Is(want, errBoom) {
+				c.release(0)
+			} else {
+				cancel()
+			}
+			adding.expectResult(t, nil)
+			c.release(0)
+			expect.Is(t, g.Wait(), want)
+		})
+	}
+}

@@ -137,3 +137,41 @@ func TestInvokeAllRunsQueuedWorkRatherThanWaitForAnotherWorker(t *testing.T) {
 		expect.Equal(t, "time for two tasks of a second", time.Since(start).Round(time.Second), time.Second)
 	})
 }
+
+func TestHelpedFuturesLeaveTheQueueWithTheirResults(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, c := newPool(t, core.Single(), core.WithQueue(4)), newCrowd(t)
+		use, payload := expect.Tracked()
+		results, block := make(chan func(), 1), c.task()
+		results <- use
+		close(results)
+		submit(t.Context(), t, p, func(ctx context.Context) (int, error) {
+			for range 20 {
+				assertOK(t, core.InvokeAll(ctx, p, func(context.Context) (func(), error) { return <-results, nil })[0].Err)
+			}
+			block()
+			return 0, nil
+		})
+		c.expectStarted(0)
+		expectLoad(t, p, 1, 1, 0)
+		expect.Collected(t, "the result of a helped future", payload)
+		c.add(p, 4)
+		expect.Is(t, p.Execute(nothing), core.ErrSaturated)
+	})
+}
+
+func TestHelpingLeavesOtherTasksQueuedAndInOrder(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := newPool(t, core.Single())
+		var ran expect.Log[int]
+		inTask(t, p, func(ctx context.Context) (err error) {
+			for i := range 10 {
+				err = errors.Join(err, core.InvokeAll(ctx, p, returning(1, nil))[0].Err, p.Execute(func() { ran.Add(i) }))
+			}
+			ran.Add(-1)
+			return err
+		})
+		expect.Equal(t, "completed", atRest(p).Completed, 21)
+		expect.List(t, "order", ran.All(), append([]int{-1}, upTo(10)...)...)
+	})
+}

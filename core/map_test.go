@@ -191,3 +191,19 @@ func TestMapSeqYieldsTheFirstErrorInItsPlace(t *testing.T) {
 		expect.Mentions(t, errorOf(collect(core.MapSeq(t.Context(), p, countingFrom0(&read), 0, double))), "window 0")
 	})
 }
+
+func TestMapTakesEachInputOnceWhenTheyAreAboutAsManyAsWorkers(t *testing.T) {
+	inBubbles(t, map[string]int{"1": 1, "3": 3, "4": 4, "1000": 1000}, func(t *testing.T, width int) {
+		free, crowded := newPool(t, core.Cached(width)), newPool(t, core.Fixed(width))
+		occupy(t, crowded, width-1) // so one thief must find every share
+		for _, n := range []int{width - 1, width, width + 1, 2*width + 1} {
+			for _, p := range []*core.Pool{free, crowded} {
+				var calls expect.Log[int]
+				outputs, err := core.Map(t.Context(), p, upTo(n), func(_ context.Context, i int) (int, error) { calls.Add(i); return i, nil })
+				expect.OK(t, err)
+				expect.List(t, "outputs", outputs, upTo(n)...)
+				expect.List(t, "calls", slices.Sorted(slices.Values(calls.All())), upTo(n)...)
+			}
+		}
+	})
+}

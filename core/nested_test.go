@@ -225,3 +225,29 @@ func TestCancelReachesTheBottomOfADeepNest(t *testing.T) {
 		bottom.expectResult(t, context.Canceled)
 	})
 }
+
+func TestTaskThatSubmitsItsSuccessorForEverIsRefusedAfterShutdown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const limit = 10_000
+		p := newPool(t, core.Single())
+		var refusals expect.Log[error]
+		last := 0
+		var generation func(n int) half
+		generation = func(n int) half {
+			return func(ctx context.Context) (int, error) {
+				p.Shutdown()
+				if last = n; n > limit {
+					return 0, nil // so that a missing bound fails rather than hangs
+				}
+				if _, err := core.Submit(ctx, p, generation(n+1)); err != nil {
+					refusals.Add(err)
+				}
+				return 0, nil
+			}
+		}
+		submit(t.Context(), t, p, generation(0))
+		expect.OK(t, p.AwaitTermination(t.Context()))
+		expect.Equal(t, "generations after Shutdown", last, limit)
+		expect.List(t, "refusals", refusals.All(), core.ErrShutdown)
+	})
+}

@@ -169,3 +169,40 @@ func TestTerminationWaitsForTearDownEvenIfItCrashes(t *testing.T) {
 		})
 	}
 }
+
+func TestOneTaskStartsOneSetupAtATime(t *testing.T) {
+	inBubbles(t, map[string][]core.Option{
+		"hand-off":   {core.Cached(50)},
+		"grow-first": {core.WithWorkers(0, 50), core.WithGrowFirst(true)},
+		"fixed":      {core.Fixed(50)},
+	}, func(t *testing.T, opts []core.Option) {
+		var setups, ran atomic.Int32
+		p, err := core.NewPerWorker(func(int) (func(int), func(), error) {
+			first := setups.Add(1) == 1
+			if time.Sleep(time.Second); first {
+				return nil, nil, errBoom // which leaves the task waiting, with no worker of its own
+			}
+			return func(int) { ran.Add(1) }, nil, nil
+		}, append(opts, core.WithErrorHandler(func(error) {}))...)
+		expect.OK(t, closedAtEnd(t, p, err).Execute(0))
+		expect.OK(t, p.AwaitIdle(t.Context()))
+		expect.Equal(t, "set-ups and runs", [2]int32{setups.Load(), ran.Load()}, [2]int32{2, 1})
+	})
+}
+
+func TestWaitingTasksStartAsManySetupsTogether(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, err := core.NewPerWorker(func(int) (func(time.Duration), func(), error) {
+			time.Sleep(time.Second)
+			return time.Sleep, nil, nil
+		}, core.Fixed(50))
+		closedAtEnd(t, p, err).Pause()
+		start := time.Now()
+		expect.OK(t, errorOf(p.ExecuteBatch(t.Context(), slices.Repeat([]time.Duration{time.Minute}, 5))))
+		p.Resume()
+		expect.OK(t, p.AwaitIdle(t.Context()))
+		expect.Equal(t, "time", time.Since(start), time.Second+time.Minute)
+		// Between its set-up and its first look for work, a worker may be thought missing.
+		expect.True(t, p.Stats().LargestWorkers <= 2*5, "about a worker for each task in %v", p.Stats())
+	})
+}

@@ -164,3 +164,39 @@ func TestAfterShutdownEverySubmissionIsRefusedWhateverThePolicy(t *testing.T) {
 		})
 	}
 }
+
+func TestFutureThatAPolicyKeepsIsNotHelped(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var kept func()
+		p := newPool(t, core.Cached(1), core.WithPolicy(core.PolicyFunc(func(task func()) error { kept = task; return nil })))
+		lent := make(chan *core.Future[int])
+		waiter := submit(t.Context(), t, p, func(ctx context.Context) (int, error) { return (<-lent).Get(ctx) })
+		lent <- submit(t.Context(), t, p, returning(1, nil))
+		get := inBackground(func() error { return errorOf(waiter.Get(t.Context())) })
+		get.expectBlocked(t)
+		kept()
+		get.expectResult(t, nil)
+		s := atRest(p)
+		expect.Equal(t, "accepted, completed, caller ran", [3]uint64{s.Accepted, s.Completed, s.CallerRan}, [3]uint64{2, 1, 1})
+		inBackground(func() error { return p.AwaitIdle(t.Context()) }).expectResult(t, nil)
+	})
+}
+
+func TestDiscardOldestDropsOneTaskThoughSubmittersWait(t *testing.T) {
+	inBubbles(t, map[string]int{"short queue": 4, "long queue": 64}, func(t *testing.T, capacity int) {
+		p, c := saturated(t, capacity, core.WithPolicy(core.DiscardOldest))
+		var waiters []pending
+		for range 10 {
+			waiters = append(waiters, waitForRoom(t.Context(), p, c.task()))
+		}
+		time.Sleep(time.Second) // they are all overdue
+		expect.OK(t, p.Execute(c.task()))
+		s := atRest(p)
+		expect.Equal(t, "discarded and waiting", [2]int{int(s.Discarded), s.Waiting}, [2]int{1, len(waiters)})
+		c.releaseAll()
+		for _, waiter := range waiters {
+			waiter.expectResult(t, nil)
+		}
+		c.expectStarted(slices.Delete(upTo(len(c.gates)), 1, 2)...)
+	})
+}

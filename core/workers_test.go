@@ -3,6 +3,7 @@ package core_test
 import (
 	"context"
 	"runtime/metrics"
+	"slices"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -146,4 +147,26 @@ func TestDefaultPanicHandlerLogsValueAndStack(t *testing.T) {
 	expect.OK(t, p.Close())
 	expect.Equal(t, "lines", lines.Len(), 1)
 	expect.Contains(t, lines.All()[0], "ERROR", "resize", "out of film", "TestDefaultPanicHandlerLogsValueAndStack")
+}
+
+func TestSurplusExpiresUnderLightLoadThoughTheOthersParkedAtCore(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		const size = 32
+		setProcs(t, 1)
+		p := newPool(t, core.WithWorkers(size, size+1), core.WithQueue(8))
+		p.Prestart()
+		// The queue overflows before most workers have woken, so they sleep through the growth.
+		for tries := 0; atRest(p).Workers == size; tries++ {
+			expect.True(t, tries < 100, "a burst makes the pool grow")
+			p.Pause()
+			expect.OK(t, errorOf(p.ExecuteBatch(t.Context(), slices.Repeat([]func(){nothing}, 8))))
+			waitForRoom(t.Context(), p, nothing)
+			p.Resume()
+		}
+		for range 61 {
+			occupy(t, p, size/2).releaseAll() // which keeps those that did wake from expiring
+			time.Sleep(time.Second)
+		}
+		expectLoad(t, p, size, 0, 0)
+	})
 }

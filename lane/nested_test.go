@@ -110,31 +110,34 @@ func TestATaskThatWaitsOnItsOwnLimitOfOneProgresses(t *testing.T) {
 	})
 }
 
-func TestAWaitingPoolTaskKeepsTheLanesRule(t *testing.T) {
+// eachOneAtATime is eachForm for the lanes that run one task at a time.
+func eachOneAtATime(t *testing.T, test func(t *testing.T, open func(*core.Pool) core.Executor)) {
 	for name, open := range map[string]func(*core.Pool) core.Executor{
 		"limit": func(pool *core.Pool) core.Executor { return must(lane.NewLimit(pool, 1)) },
 		"keyed": func(pool *core.Pool) core.Executor { return must(lane.NewKeyed[int](pool)).Key(0) },
 	} {
-		t.Run(name, func(t *testing.T) {
-			synctest.Test(t, func(t *testing.T) {
-				pool := newPool(t, core.Fixed(2))
-				ex := open(pool)
-				release := block(t, ex)
-				var j journal
-				wantErr(t, ex.Execute(j.task(0)), nil)
-				outer := must(core.Submit(background, pool, calling(ex, func(ctx context.Context) (int, error) { j.task(1)(); return one(ctx) })))
-				j.want(t)
-				pool.Pause() // which sends the runner away, and leaves both tasks to the waiter
-				release()
-				want(t, "value", must(outer.Get(background)), 1)
-				if name == "keyed" {
-					j.want(t, 0, 1)
-				} else {
-					j.want(t, 1) // a limit has no order that the waiter must keep
-				}
-			})
-		})
+		t.Run(name, func(t *testing.T) { synctest.Test(t, func(t *testing.T) { test(t, open) }) })
 	}
+}
+
+func TestAWaitingPoolTaskKeepsTheLanesRule(t *testing.T) {
+	eachOneAtATime(t, func(t *testing.T, open func(*core.Pool) core.Executor) {
+		pool := newPool(t, core.Fixed(2))
+		ex := open(pool)
+		release := block(t, ex)
+		var j journal
+		wantErr(t, ex.Execute(j.task(0)), nil)
+		outer := must(core.Submit(background, pool, calling(ex, func(ctx context.Context) (int, error) { j.task(1)(); return one(ctx) })))
+		j.want(t)
+		pool.Pause() // which sends the runner away, and leaves both tasks to the waiter
+		release()
+		want(t, "value", must(outer.Get(background)), 1)
+		if keyed(t) {
+			j.want(t, 0, 1)
+		} else {
+			j.want(t, 1) // a limit has no order that the waiter must keep
+		}
+	})
 }
 
 func TestAWaitingPoolTaskRunsItsOwnKeyAndNotASlowOne(t *testing.T) {
@@ -191,4 +194,26 @@ func TestAwaitIdleWaitsForATaskThatHelpedItself(t *testing.T) {
 			wantErr(t, pool.AwaitIdle(ctx), context.DeadlineExceeded)
 		})
 	}
+}
+
+func TestAHelperThatOutlivesItsTaskKeepsTheKeyOrSlot(t *testing.T) {
+	eachOneAtATime(t, func(t *testing.T, open func(*core.Pool) core.Executor) {
+		ex := open(newPool(t, core.Fixed(4)))
+		var j journal
+		must(call(background, ex, func(ctx context.Context) (int, error) {
+			go func() {
+				must(call(context.WithoutCancel(ctx), ex, func(ctx context.Context) (int, error) {
+					time.Sleep(time.Hour)
+					j.task(0)()
+					return one(ctx)
+				}))
+			}()
+			time.Sleep(time.Second)
+			return one(ctx)
+		}))
+		wantErr(t, ex.Execute(j.task(1)), nil)
+		j.want(t)
+		time.Sleep(time.Hour)
+		j.want(t, 0, 1)
+	})
 }

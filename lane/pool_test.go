@@ -180,3 +180,16 @@ func TestAStuckLaneIsReportedAsAStall(t *testing.T) {
 		want(t, "stalls", stalls.Load(), 1)
 	})
 }
+
+func TestABusyLaneDoesNotStarveAWaiterOnAHandOffPool(t *testing.T) {
+	eachForm(t, func(t *testing.T, open form) {
+		pool := newPool(t, core.Single(), core.WithQueue(0))
+		ex, start := open(pool, 100).at(0), time.Now()
+		for range 100 {
+			wantErr(t, ex.Execute(func() { time.Sleep(time.Second) }), nil)
+		}
+		synctest.Wait()
+		wantErr(t, pool.ExecuteWait(background, func() {}), nil)
+		want(t, "time waited", time.Since(start), time.Second)
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"runtime"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/ringpool/ringpool/core"
@@ -140,4 +141,19 @@ func TestShutdownLetsARunFinishAndStartsNoOther(t *testing.T) {
 		expectSettled(r, h, core.ErrShutdown)
 		r.expectStartsBy(time.Minute, 0)
 	})
+}
+
+func TestTaskThatIsAlwaysDueTakesTurnsWithWaitersOnAHandOffPool(t *testing.T) {
+	onPool(t, func(r *rig) {
+		ctx, cancel := context.WithTimeout(r.Context(), time.Minute)
+		defer cancel()
+		_, err := schedule.FixedRate(ctx, r.pool, 0, time.Millisecond, func(context.Context) error { time.Sleep(time.Second); return nil }, schedule.CatchUp())
+		expect.OK(r, err)
+		synctest.Wait()
+		for range 3 {
+			expect.OK(r, r.pool.ExecuteWait(ctx, func() { r.starts.Add(time.Since(r.born)); time.Sleep(time.Second) }))
+		}
+		synctest.Wait()
+		expect.List(r, "the waiters' starts", r.starts.All(), time.Second, 3*time.Second, 5*time.Second)
+	}, core.WithQueue(0))
 }
