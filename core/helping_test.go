@@ -110,11 +110,11 @@ func TestTaskWaitsForRoomInAnotherPool(t *testing.T) {
 func TestHelperOnAPerWorkerPoolRunsALanesPlainTasks(t *testing.T) {
 	inBubbles(t, map[string]core.Option{"unpinned": core.Single(), "pinned": core.WithPinnedThreads()}, func(t *testing.T, opt core.Option) {
 		p, err := core.NewPerWorker(func(int) (func(func()), func(), error) { return func(task func()) { task() }, nil, nil }, core.Single(), opt)
-		limit, err := lane.NewLimit(closedAtEnd(t, p, err), 1)
+		keyed, err := lane.NewKeyed[int](closedAtEnd(t, p, err))
 		expect.OK(t, err)
-		ran := false
+		key, ran := keyed.Key(0), false // a key's order makes the helper run the plain task first
 		inTask(t, p, func(ctx context.Context) error {
-			return errors.Join(limit.Execute(func() { ran = true }), core.InvokeAll(ctx, limit, returning(1, nil))[0].Err)
+			return errors.Join(key.Execute(func() { ran = true }), core.InvokeAll(ctx, key, returning(1, nil))[0].Err)
 		})
 		expect.True(t, ran, "the plain task ran")
 	})
