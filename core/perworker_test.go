@@ -202,7 +202,7 @@ func TestWaitingTasksStartAsManySetupsTogether(t *testing.T) {
 		p.Resume()
 		expect.OK(t, p.AwaitIdle(t.Context()))
 		expect.Equal(t, "time", time.Since(start), time.Second+time.Minute)
-		// Between its set-up and its first look for work, a worker may be thought missing.
+		// Tasks and set-ups are not counted at one instant, so there may be a few more.
 		expect.True(t, p.Stats().LargestWorkers <= 2*5, "about a worker for each task in %v", p.Stats())
 	})
 }
