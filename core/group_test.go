@@ -188,3 +188,14 @@ func TestGoStopsWaitingForRoomWhenItsGroupEnds(t *testing.T) {
 		})
 	}
 }
+
+func TestGoThatItsGroupsDeadlineEndsFailsTheGroupWithThatError(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p, _ := saturated(t, 0)
+		parent, cancel := context.WithTimeout(t.Context(), time.Second)
+		defer cancel()
+		g := core.NewGroup(parent, p)
+		g.Go(t.Context(), succeed)
+		expect.Is(t, g.Wait(), context.DeadlineExceeded)
+	})
+}

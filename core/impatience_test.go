@@ -2,6 +2,8 @@ package core_test
 
 import (
 	"context"
+	"errors"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -76,5 +78,25 @@ func TestWorkerIsNotFreeUntilAHelperThatOutlivesItsTaskHasFinished(t *testing.T)
 		expect.Equal(t, "time until the task settled", time.Since(start), time.Second)
 		inTask(t, p, succeed)
 		expect.Equal(t, "time until the next ran", time.Since(start), time.Hour)
+	})
+}
+
+func TestTaskThatGivesUpWaitingReleasesTheTaskThatIsHelpingIt(t *testing.T) {
+	inBubbles(t, forks, func(t *testing.T, fork func(context.Context, *core.Pool, half) error) {
+		p, start := newPool(t, core.Single()), time.Now()
+		var halves atomic.Int32
+		inTask(t, p, func(ctx context.Context) error {
+			return fork(ctx, p, func(ctx context.Context) (int, error) {
+				if halves.Add(1) == 1 {
+					return 0, nil
+				}
+				child, err := core.Submit(ctx, p, slowly(time.Hour, 0, nil))
+				if err == nil && !errors.Is(getForASecond(ctx, child), context.DeadlineExceeded) {
+					t.Error("the wait did not time out")
+				}
+				return 0, err
+			})
+		})
+		expect.Equal(t, "time", time.Since(start), time.Second)
 	})
 }

@@ -217,3 +217,37 @@ func TestAHelperThatOutlivesItsTaskKeepsTheKeyOrSlot(t *testing.T) {
 		j.want(t, 0, 1)
 	})
 }
+
+func TestHelpedFuturesLeaveNoBacklog(t *testing.T) {
+	eachForm(t, func(t *testing.T, open form) {
+		pool := newPool(t, core.Single())
+		ex := open(pool, 4).at(0)
+		wantErr(t, errorOf(call(background, pool, func(ctx context.Context) (_ int, err error) {
+			for i := 0; i < 100 && err == nil; i++ {
+				_, err = call(ctx, ex, one)
+			}
+			return 0, err
+		})), nil)
+	})
+}
+
+func TestAPoolTasksGoStopsWaitingForRoomWhenItsGroupEnds(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool := newPool(t, core.Fixed(2))
+		l := must(lane.NewLimit(pool, 1, lane.WithBacklog(1)))
+		block(t, l)
+		block(t, l)
+		outer := must(core.Submit(background, pool, func(ctx context.Context) (int, error) {
+			parent, cancel := context.WithTimeout(ctx, time.Second)
+			defer cancel()
+			group := core.NewGroup(parent, l)
+			group.Go(ctx, func(context.Context) error { return nil })
+			return 0, group.Wait()
+		}))
+		time.Sleep(time.Second)
+		synctest.Wait()
+		ended, cancel := context.WithCancel(background)
+		cancel()
+		wantErr(t, errorOf(outer.Get(ended)), context.DeadlineExceeded)
+	})
+}
