@@ -70,17 +70,25 @@ func (g *Group) Go(ctx context.Context, fn func(context.Context) error) {
 
 func (g *Group) submit(ctx context.Context, t *groupTask) error {
 	port := g.scope.Port()
-	if helper := seam.PermitOn(ctx, port); helper != nil {
-		return helper.Submit(ctx, port, &t.Job, seam.Wait)
+	helper := seam.PermitOn(ctx, port)
+	if _, gate := port.(seam.Gate); helper != nil && !gate {
+		return helper.Submit(ctx, port, &t.Job, seam.Wait) // which runs the task rather than wait
 	}
 	// The task's own context ends with the group, and so with the group's parent.
-	if ended := ctx.Done(); ended == nil || ended == g.scope.Parent().Done() {
+	if ended := ctx.Done(); helper == nil && (ended == nil || ended == g.scope.Parent().Done()) {
 		return port.Submit(&t.permit, &t.Job, seam.Wait)
 	}
 	if port.Submit(ctx, &t.Job, seam.Probe) == nil {
 		return nil
 	}
-	return seam.SubmitUntil(ctx, port, &t.Job, t.permit.Done())
+	either, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer shim.OnDone(&t.permit, cancel)()
+	err := helper.Submit(either, port, &t.Job, seam.Wait)
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
+		return cmp.Or(g.scope.Cancelled(), ErrShutdown)
+	}
+	return err
 }
 
 // TryGo adds a task only if there is room for it now, and reports whether it did. A refusal

@@ -40,22 +40,29 @@ func (w *worker[T]) RunQueued(job *seam.Job) {
 	w.run(item[T]{job: job}, false)
 }
 
-// sweep empties a queue that holds only jobs that helpers have run. They would take up its room,
-// and keep their results alive, for as long as every worker was in a task that helps.
+// sweep empties a backlog that holds only jobs that helpers have run. They would take up room, and
+// keep their results alive, for as long as every worker was in a task that helps.
 func (w *worker[T]) sweep() {
 	p := w.pool
 	defer p.checkDrained()
-	for n := p.queue.Len(); n > 0 && int(p.counts.spent.Load()) >= n && p.load().running(); n = p.queue.Len() {
-		it, status := p.queue.Poll()
-		if status != lfqueue.OK {
-			break
+	for n := p.backlog(); n > 0 && int(p.counts.spent.Load()) >= n && p.load().running(); n = p.backlog() {
+		e, ok := p.takeSide()
+		if !ok {
+			var status lfqueue.Status
+			if e.item, status = p.queue.Poll(); status != lfqueue.OK {
+				break
+			}
 		}
-		if plain, _ := it.unstamp(); plain.job != nil && plain.job.Body.Taken() {
+		if plain, _ := e.item.unstamp(); plain.job != nil && plain.job.Body.Taken() {
 			p.counts.spent.Add(-1)
 			continue
 		}
-		if !p.giveBack(it) { // it was queued after the count
-			w.run(it, false) // and ShutdownNow has been, but what a worker holds still runs
+		// This one came after the count.
+		if e.runner != nil {
+			p.feed(e)
+			p.counts.driven.Add(1)
+		} else if !p.giveBack(e.item) {
+			w.run(e.item, false) // ShutdownNow has been, but what a worker holds still runs
 		}
 		break
 	}

@@ -74,14 +74,14 @@ func (h *host[T]) Feed(job *seam.Job) bool {
 
 func (h *host[T]) Schedule(r seam.Runner) bool { return h.pool().feed(entry[T]{runner: r}) }
 
-func (h *host[T]) Help(thread int64, f func(seam.Worker)) bool {
+func (h *host[T]) Help(seat seam.Seat, f func(seam.Worker)) bool {
 	p := h.pool()
 	if p.State() >= Stopping || !p.acquire() {
 		return false
 	}
 	defer p.release()
 	defer p.quieter.Fire()
-	helper := &worker[T]{pool: p, tally: &p.counts.helpers, handle: p.handle, seat: seam.Seat{Thread: thread}}
+	helper := &worker[T]{pool: p, tally: &p.counts.helpers, handle: p.handle, seat: seat}
 	if p.setup != nil {
 		helper.handle = func(task T) { asFunc(task)() } // a worker's own handler is for its goroutine alone
 	}

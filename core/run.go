@@ -3,6 +3,7 @@ package core
 import (
 	"time"
 
+	"github.com/ringpool/ringpool/internal/seam"
 	"github.com/ringpool/ringpool/internal/shim"
 )
 
@@ -97,6 +98,9 @@ func (w *worker[T]) proceed(r *run[T]) {
 
 // conclude counts a task before it tells the job, so that whoever waited for it sees it in Stats.
 func (w *worker[T]) conclude(it item[T], out *outcome) {
+	if w.seat.Outlived != nil && seam.Repeats(it.job) {
+		w.seat.Vacate() // before Finish lists the next run, which has the same permit
+	}
 	if it.job != nil && w.parker != nil && w.pool.handOff {
 		// The waiter may submit again at once, and must find this worker idle.
 		w.beginSearch()
@@ -105,10 +109,9 @@ func (w *worker[T]) conclude(it item[T], out *outcome) {
 	if it.job != nil {
 		it.job.Body.Finish(out.error())
 	}
-	if permit := w.seat.Outlived; permit != nil {
-		w.seat.Outlived = nil
+	if w.seat.Outlived != nil {
 		w.endSearch()
-		permit.AwaitHelper()
+		w.seat.Vacate()
 	}
 }
 

@@ -7,7 +7,7 @@ import "github.com/ringpool/ringpool/internal/seam"
 
 // assist runs the awaited task as soon as there is a slot. Running the ones ahead of it instead
 // could deadlock, for they may be waiting for something that the assistant holds.
-func (l *lane[K]) assist(w seam.Worker, own func(seam.Worker)) (retry <-chan struct{}) {
+func (l *lane[K]) assist(w seam.Worker, own func(seam.Worker), at address[K]) (retry <-chan struct{}) {
 	l.lockBoth()
 	if l.running >= l.limit {
 		defer l.unlockBoth()
@@ -16,11 +16,24 @@ func (l *lane[K]) assist(w seam.Worker, own func(seam.Worker)) (retry <-chan str
 	l.running++
 	l.unlockBoth()
 	defer func() {
-		l.lock(&l.out)
+		l.sweep(at)
 		l.leave()
 	}()
 	own(w)
 	return nil
+}
+
+// sweep drops the jobs that have run out of turn from the head of a level, where they would take
+// up room until a runner came. It returns with out locked.
+func (l *lane[K]) sweep(at address[K]) {
+	l.lockBoth()
+	l.sortAll()
+	l.in.Unlock()
+	for q := l.order.find(at); q.size > 0 && q.first.task.Job != nil && q.first.task.Job.Body.Taken(); {
+		any(l.order).(*levels).waiting--
+		l.backlog.pop(q)
+		l.start(q)
+	}
 }
 
 // assistInOrder runs the next task of the key at an address, which the awaited one cannot pass.

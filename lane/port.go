@@ -56,7 +56,7 @@ func (p port[K]) Assist(w seam.Worker, own func(seam.Worker)) <-chan struct{} {
 	if keys, serial := p.lane.order.(*keys[K]); serial {
 		return p.lane.assistInOrder(w, keys, p.to)
 	}
-	return p.lane.assist(w, own)
+	return p.lane.assist(w, own, p.to)
 }
 
 // A plain is a user's function as a seam.Body, so that a task that submits one can help as it

@@ -44,7 +44,7 @@ func (p *Permit) help(port Port, stop [2]<-chan struct{}, own func(Worker)) (ret
 		retry <-chan struct{}
 		ok    bool
 	}
-	work := own
+	seat, work := Seat{Thread: thread}, own
 	if gate := p.foreign(port); gate != nil {
 		work = func(w Worker) { out.retry = gate.Assist(w, own) }
 	}
@@ -56,7 +56,7 @@ func (p *Permit) help(port Port, stop [2]<-chan struct{}, own func(Worker)) (ret
 			p.freed.Fire()
 		}()
 		out.ok = true // even if the work calls Goexit
-		out.ok = p.scope.host.Help(thread, work)
+		out.ok = p.scope.host.Help(seat, work)
 	}
 	if thread != 0 {
 		help()
@@ -64,14 +64,28 @@ func (p *Permit) help(port Port, stop [2]<-chan struct{}, own func(Worker)) (ret
 	}
 	// On a goroutine of its own, the work can neither end the caller by Goexit nor keep it past stop.
 	done := make(chan struct{})
+	var outlived <-chan struct{} // set if the work has finished, but its own helper has not
+	seat.Waiting = func() {
+		if outlived == nil {
+			outlived = p.freed.Listen()
+			shim.Close(done)
+		}
+	}
 	shim.Go(func() {
-		defer shim.Close(done)
+		defer func() {
+			if outlived == nil {
+				shim.Close(done)
+			}
+		}()
 		help()
 	})
 	if stop == unstoppable {
 		shim.Recv(done)
 	} else if shim.Recv3(done, stop[0], stop[1]) != 0 {
 		return done, true
+	}
+	if outlived != nil {
+		return outlived, true
 	}
 	return out.retry, out.ok
 }
@@ -102,7 +116,7 @@ func (p *Permit) Submit(ctx context.Context, port Port, job *Job, mode Mode) err
 		if !late && !errors.Is(err, ErrSaturated) {
 			return err
 		}
-		if p.foreign(port) != nil && (mode != Wait || late) || late && p.scope.late >= mostLate {
+		if late && (p.foreign(port) != nil || p.scope.late >= mostLate) {
 			break
 		}
 		ran := false
@@ -117,7 +131,7 @@ func (p *Permit) Submit(ctx context.Context, port Port, job *Job, mode Mode) err
 			// The other helper may be this caller's own ancestor, so it cannot be waited for.
 			p = nil
 		default:
-			if err := SubmitUntil(ctx, port, job, retry); !errors.Is(err, context.Canceled) || ctx.Err() != nil {
+			if err := submitUntil(ctx, port, job, retry); !errors.Is(err, context.Canceled) || ctx.Err() != nil {
 				return err
 			}
 		}
@@ -125,8 +139,8 @@ func (p *Permit) Submit(ctx context.Context, port Port, job *Job, mode Mode) err
 	return port.Submit(ctx, job, mode)
 }
 
-// SubmitUntil waits for room, but gives up with context.Canceled when stop is closed.
-func SubmitUntil(ctx context.Context, port Port, job *Job, stop <-chan struct{}) error {
+// submitUntil waits for room, but gives up with context.Canceled when stop is closed.
+func submitUntil(ctx context.Context, port Port, job *Job, stop <-chan struct{}) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	shim.Go(func() {

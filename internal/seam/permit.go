@@ -73,15 +73,6 @@ func (p *Permit) End(seat *Seat) {
 	}
 }
 
-// AwaitHelper waits for the helper that has outlived p's task.
-func (p *Permit) AwaitHelper() {
-	for p.state.Load() == outlived {
-		if freed := p.freed.Listen(); p.state.Load() == outlived { // it may have finished before Listen
-			shim.Recv(freed)
-		}
-	}
-}
-
 func (p *Permit) running() bool {
 	state := p.state.Load() & stateMask
 	return state == free || state == inUse

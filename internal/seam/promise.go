@@ -41,6 +41,12 @@ type Withdrawer interface {
 	Withdrawn()
 }
 
+// Repeats reports whether a job may run more than once, as only one that is held until due can.
+func Repeats(job *Job) bool {
+	_, timed := job.Body.(Withdrawer)
+	return timed
+}
+
 // Init readies the promise. body is the promise, or what embeds it. A promise that is not
 // due starts only after Due. One that is then not submitted after all needs Release.
 func (p *Promise[T]) Init(ctx context.Context, port Port, body Body, fn func(context.Context) (T, error), due bool) {

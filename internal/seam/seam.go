@@ -41,15 +41,6 @@ type Body interface {
 	Finish(err error)
 }
 
-// A Seat is where a job runs.
-type Seat struct {
-	// Thread is the osthread.ID of a pinned worker, or 0.
-	Thread int64
-	// Outlived is set by a job that returns while its helper is at work. The seat is not free
-	// until that helper has finished, or limits and orders would not hold.
-	Outlived *Permit
-}
-
 // A Task is a user's plain function or a job: exactly one field is set.
 type Task struct {
 	Func func()
@@ -127,8 +118,8 @@ type Host interface {
 
 	// Help lends the pool the caller's goroutine for one call of f, as a worker that max
 	// does not count. It does nothing and reports false if the pool is stopping or
-	// terminated. thread is that of the caller's own seat.
-	Help(thread int64, f func(Worker)) bool
+	// terminated. The helper gets the given seat.
+	Help(seat Seat, f func(Worker)) bool
 }
 
 // A Hold is a holder's entry in its pool's list. Its fields are the pool's.
