@@ -64,5 +64,8 @@ func (t *timer[T]) Finish(err error) {
 	t.Promise.Finish(err)
 }
 
+// Periodic answers seam.Repeats.
+func (t *timer[T]) Periodic() bool { return t.plan != nil }
+
 // Withdrawn implements seam.Withdrawer.
 func (t *timer[T]) Withdrawn() { timetableOf(t.Port().Host()).remove(t) }

@@ -41,10 +41,10 @@ type Withdrawer interface {
 	Withdrawn()
 }
 
-// Repeats reports whether a job may run more than once, as only one that is held until due can.
+// Repeats reports whether a job may run more than once.
 func Repeats(job *Job) bool {
-	_, timed := job.Body.(Withdrawer)
-	return timed
+	periodic, ok := job.Body.(interface{ Periodic() bool })
+	return ok && periodic.Periodic()
 }
 
 // Init readies the promise. body is the promise, or what embeds it. A promise that is not

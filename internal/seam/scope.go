@@ -124,7 +124,7 @@ func (s *Scope) realize() *realContext {
 	r := s.real.Load()
 	if r == nil {
 		ctx, cancel := context.WithCancelCause(s.parent)
-		r = &realContext{ctx, cancel, shim.OnDone(s.host.Context(), func() { cancel(ErrShutdown) })}
+		r = &realContext{ctx, cancel, shim.OnDone(s.host.Context(), func() { cancel(s.ownCause()) })}
 		if !s.real.CompareAndSwap(nil, r) {
 			r.end(context.Canceled)
 			r = s.real.Load()
