@@ -8,9 +8,11 @@ import (
 
 // A yield that only tunes speed puts its goroutine behind everything that is runnable. In a process
 // whose other goroutines keep every P busy, that costs whole time slices. So after a yield that took
-// longer than slowYield, the pool makes none for restFactor times as long.
+// longer than slowYield, and a turn for each of its own workers, the pool makes none for
+// restFactor times as long.
 const (
 	slowYield   = 2 * time.Millisecond
+	workerTurn  = 4 * time.Microsecond
 	restFactor  = 100
 	longestRest = 10 * time.Second
 )
@@ -22,7 +24,7 @@ func (p *PoolOf[T]) giveWay() bool {
 		return false
 	}
 	shim.Defer()
-	if took := p.now() - began; took > slowYield {
+	if took := p.now() - began; took > slowYield+time.Duration(p.load().count())*workerTurn {
 		p.counts.yieldFrom.Store(int64(began + min(took, longestRest/restFactor)*restFactor))
 	}
 	return true

@@ -4,6 +4,7 @@ import (
 	"runtime/metrics"
 	"time"
 
+	"github.com/ringpool/ringpool/internal/osthread"
 	"github.com/ringpool/ringpool/internal/shim"
 )
 
@@ -15,6 +16,8 @@ const (
 	shortestRound = 500 * time.Nanosecond
 	// lockedRounds is how often a locked poller looks for goroutines to yield to.
 	lockedRounds = 16
+	// threadRounds is how often a poller offers its CPU to other threads, which is a system call.
+	threadRounds = 32
 )
 
 // seats are the pollers of the whole process. Of the first GOMAXPROCS-1, each holds nil
@@ -43,6 +46,10 @@ func (p *Parker[V]) Poll(d time.Duration, locked bool, stay func() bool) Reason 
 		// there for the whole poll. So would timers and the collector.
 		if !locked || round%lockedRounds == 0 && p.othersRunnable() {
 			shim.Defer()
+		}
+		// The kernel likes to wake a thread on its waker's CPU, where it too would wait.
+		if round%threadRounds == 7 {
+			osthread.Yield()
 		}
 		for range looksPerRound {
 			if p.state.Load() > vacant {

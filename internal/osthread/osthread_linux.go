@@ -22,6 +22,9 @@ func onMain() bool { return unix.Gettid() == os.Getpid() }
 // every other goroutine meanwhile.
 func ID() int64 { return int64(unix.Gettid()) }
 
+// Yield lets the kernel run another thread that is waiting for this one's CPU.
+func Yield() { unix.RawSyscallNoError(unix.SYS_SCHED_YIELD, 0, 0, 0) }
+
 // SetName names the calling thread "name-id", shortening name so that id shows.
 func SetName(name string, id int) error {
 	suffix := "-" + strconv.Itoa(id)

@@ -17,6 +17,9 @@ func onMain() bool { return false }
 // every other goroutine meanwhile.
 func ID() int64 { return Goroutine() }
 
+// Yield does nothing.
+func Yield() {}
+
 // SetName does nothing.
 func SetName(string, int) error { return nil }
 

@@ -6,9 +6,9 @@ import (
 	"github.com/ringpool/ringpool/internal/shim"
 )
 
-// pollingLooks is a microsecond or two of watching a promise: time enough for a polling
-// worker to finish a short task, and little beside the cost of parking.
-const pollingLooks = 2048
+// pollingLooks is a few microseconds of watching a promise: time enough for a polling worker
+// to finish a short task, and about what it costs to sleep and be woken from another core.
+const pollingLooks = 8192
 
 // Get waits for the outcome, or until ctx ends.
 func (p *Promise[T]) Get(ctx context.Context) (value T, err error) {
