@@ -11,8 +11,9 @@ import (
 const (
 	// hang is thousands of times the length of a round.
 	hang = time.Minute
-	// heapSlack covers a pool's largest queue and what the runtime keeps of goroutines and threads.
-	heapSlack = 4 << 20
+	// heapSlack covers what the runtime keeps of goroutines and threads, and the 1.5 MiB ring of an
+	// unbounded queue for this pool and for a few before it, which may not have been collected yet.
+	heapSlack = 8 << 20
 	// heapEvery is how many rounds pass between readings of the heap, which cost a collection.
 	heapEvery = 32
 )
