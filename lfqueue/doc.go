@@ -17,8 +17,8 @@
 // cells: Poll, once the unfilled cell is the oldest, and Offer, once the ring has
 // come round to the unemptied cell. They yield until it resumes, because any
 // other answer would be false. So the queue is not lock-free in the strict sense;
-// Nikolaev's NCQ, which is, needs five locked instructions a value in place of two,
-// and made the pool over a third slower.
+// a ring of indices with a free list, after Nikolaev's NCQ, is, but it needs six locked
+// instructions a value in place of two and makes the pool at least 30% slower.
 //
 // An operation that finds a very fast peer on its cache line may spin for up to some tens of
 // microseconds before it tries again. It never does so at GOMAXPROCS 1.

@@ -64,16 +64,16 @@ func (p *Permit) help(port Port, stop [2]<-chan struct{}, own func(Worker)) (ret
 	}
 	// On a goroutine of its own, the work can neither end the caller by Goexit nor keep it past stop.
 	done := make(chan struct{})
-	var outlived <-chan struct{} // set if the work has finished, but its own helper has not
+	var vacated <-chan struct{} // set if the work has finished, but its own helper has not
 	seat.Waiting = func() {
-		if outlived == nil {
-			outlived = p.freed.Listen()
+		if vacated == nil {
+			vacated = p.freed.Listen()
 			shim.Close(done)
 		}
 	}
 	shim.Go(func() {
 		defer func() {
-			if outlived == nil {
+			if vacated == nil {
 				shim.Close(done)
 			}
 		}()
@@ -84,8 +84,8 @@ func (p *Permit) help(port Port, stop [2]<-chan struct{}, own func(Worker)) (ret
 	} else if shim.Recv3(done, stop[0], stop[1]) != 0 {
 		return done, true
 	}
-	if outlived != nil {
-		return outlived, true
+	if vacated != nil {
+		return vacated, true
 	}
 	return out.retry, out.ok
 }
