@@ -13,7 +13,8 @@ type tally struct {
 	adopted   shim.Uint64 // accepted on this worker: lanes' tasks, and work never queued
 }
 
-// counts are the pool's rarer events. All only rise. The queue counts what enters it.
+// counts are the pool's rarer events. All but the hints and spent only rise. The queue
+// counts what enters it.
 type counts struct {
 	// direct counts items accepted past the queue, before anyone can run them.
 	direct shim.Uint64

@@ -62,7 +62,7 @@ func (p *PoolOf[T]) evict() (all []evicted[T]) {
 		}
 	}
 	counted := len(all)
-	for _, holder := range p.holders(true) {
+	for holder := p.detachOldest(); holder != nil; holder = p.detachOldest() {
 		for _, task := range holder.Evict() {
 			all = appendEvicted(all, itemOf[T](task))
 		}

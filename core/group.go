@@ -53,9 +53,9 @@ func NewCollectingGroup(ctx context.Context, ex Executor) *Group {
 	return g
 }
 
-// Go adds a task, waiting for room until ctx or the group ends; the policy does not apply. If it
-// cannot be submitted, that is an error of the group. ctx is the caller's own: a task that
-// adds tasks passes the context it was given, and then runs them itself if there is no room.
+// Go adds a task, waiting for room until ctx or the group ends; the policy does not apply.
+// If the task cannot be submitted, that is an error of the group. ctx is the caller's own: a task
+// that adds tasks passes the context it was given, and then runs them itself if there is no room.
 func (g *Group) Go(ctx context.Context, fn func(context.Context) error) {
 	t, err := g.add(ctx, fn)
 	if err == nil {

@@ -73,29 +73,30 @@ func (p *PoolOf[T]) unlinkAndUnlock(hold *seam.Hold) {
 	p.release()
 }
 
-// holders returns the attached holders, and may detach them all.
-func (p *PoolOf[T]) holders(detach bool) (owners []seam.Holder) {
+// holders returns the attached holders.
+func (p *PoolOf[T]) holders() (owners []seam.Holder) {
 	l := &p.holds
 	if !l.any.Load() {
 		return nil
 	}
 	l.mu.Lock()
+	defer l.mu.Unlock()
+	for hold := l.ring.Next; hold != &l.ring; hold = hold.Next {
+		owners = append(owners, hold.Owner)
+	}
+	return owners
+}
+
+// detachOldest detaches the oldest holder and returns it, or nil if there is none.
+func (p *PoolOf[T]) detachOldest() seam.Holder {
+	l := &p.holds
+	l.mu.Lock()
 	if !l.any.Load() {
 		l.mu.Unlock()
 		return nil
 	}
-	for hold := l.ring.Next; hold != &l.ring; {
-		next := hold.Next
-		owners = append(owners, hold.Owner)
-		if detach && next == &l.ring {
-			hold.Prev = &l.ring
-			p.unlinkAndUnlock(hold)
-			return owners
-		} else if detach {
-			*hold = seam.Hold{}
-		}
-		hold = next
-	}
-	l.mu.Unlock()
-	return owners
+	oldest := l.ring.Next
+	owner := oldest.Owner
+	p.unlinkAndUnlock(oldest)
+	return owner
 }

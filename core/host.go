@@ -54,10 +54,11 @@ func (h *host[T]) Polling() bool { return h.polling > 0 && h.procs > 1 }
 func (h *host[T]) Report(err error) { h.pool().reportError(err) }
 
 func (h *host[T]) Width() int {
-	if cfg := h.config.Load(); !h.handOff {
-		return cfg.eager
+	cfg := h.config.Load()
+	if h.handOff {
+		return cfg.most
 	}
-	return h.config.Load().most
+	return cfg.eager
 }
 
 func (h *host[T]) Submit(ctx context.Context, job *seam.Job, mode seam.Mode) error {

@@ -78,7 +78,7 @@ func (p *PoolOf[T]) shut(to State) {
 	}
 	p.queue.Close()
 	p.hurryLine()
-	for _, holder := range p.holders(false) {
+	for _, holder := range p.holders() {
 		holder.Shutdown()
 	}
 }

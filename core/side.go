@@ -66,15 +66,20 @@ func (p *PoolOf[T]) feed(e entry[T]) bool {
 // giveBack puts an accepted item ahead of the queue.
 func (p *PoolOf[T]) giveBack(it item[T]) bool { return p.feed(entry[T]{item: it, returned: true}) }
 
+func (p *PoolOf[T]) sideIsDue() bool {
+	due := p.side.due.Load()
+	return due != 0 && due-1 <= p.queue.Polled()
+}
+
 // takeSide removes the first entry, if its turn has come.
 func (p *PoolOf[T]) takeSide() (e entry[T], ok bool) {
 	s := &p.side
-	if due := s.due.Load(); due == 0 || due-1 > p.queue.Polled() {
+	if !p.sideIsDue() {
 		return e, false
 	}
 	s.mu.Lock()
 	// Another worker may have taken the entry that was due.
-	if due := s.due.Load(); due == 0 || due-1 > p.queue.Polled() {
+	if !p.sideIsDue() {
 		s.mu.Unlock()
 		return e, false
 	}

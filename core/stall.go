@@ -89,7 +89,7 @@ func (p *PoolOf[T]) checkForStall() {
 }
 
 func (p *PoolOf[T]) lanesHaveBacklog() bool {
-	return slices.ContainsFunc(p.holders(false), func(holder seam.Holder) bool {
+	return slices.ContainsFunc(p.holders(), func(holder seam.Holder) bool {
 		lane, ok := holder.(seam.Backlogger)
 		return ok && lane.Backlog() > 0
 	})

@@ -29,8 +29,9 @@ func (l *lane[K]) sweep(at address[K]) {
 	l.lockBoth()
 	l.sortAll()
 	l.in.Unlock()
+	order := any(l.order).(*levels) // keys are assisted in order, and leave nothing to sweep
 	for q := l.order.find(at); q.size > 0 && q.first.task.Job != nil && q.first.task.Job.Body.Taken(); {
-		any(l.order).(*levels).waiting--
+		order.waiting--
 		l.backlog.pop(q)
 		l.start(q)
 	}

@@ -48,7 +48,7 @@ func Repeats(job *Job) bool {
 }
 
 // Init readies the promise. body is the promise, or what embeds it. A promise that is not
-// due starts only after Due. One that is then not submitted after all needs Release.
+// due starts only after Due. One that is then not submitted after all needs Abort.
 func (p *Promise[T]) Init(ctx context.Context, port Port, body Body, fn func(context.Context) (T, error), due bool) {
 	p.Body, p.fn = body, fn
 	if !due {
